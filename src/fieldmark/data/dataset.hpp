@@ -14,6 +14,9 @@ enum class Split : std::uint8_t { none, train, val, test };
 /// "", "train", "val" or "test".
 std::string_view to_string(Split split);
 
+/// The split that a folder or a cell names, in any usual spelling ("Valid", "test_set"); else Split::none.
+Split split_named(std::string_view name);
+
 /// One labelled image.
 struct Item {
   std::string
@@ -37,7 +40,8 @@ struct Dataset {
   std::vector<Item> items;
   std::vector<std::string> columns;  ///< The user's own columns: all but path, label and split.
   std::vector<SkippedFile> skipped;
-  int source_rows = 0;  ///< How many rows the data has, and so how many `--features` must have.
+  int source_rows = 0;             ///< How many rows the data has, and so how many `--features` must have.
+  std::vector<std::string> notes;  ///< What the user should know of how it was read, as whole sentences.
 };
 
 struct DatasetOptions {

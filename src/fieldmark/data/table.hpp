@@ -18,10 +18,14 @@ struct Table {
 
   /// The column with exactly this name.
   [[nodiscard]] std::optional<int> find(std::string_view name) const;
+
+  /// The columns with one of these names, whatever their letter case, spaces and underscores.
+  [[nodiscard]] std::vector<int> find_like(const std::vector<std::string>& names) const;
 };
 
-/// Reads a CSV file as people save it. Lines above the header, which is the first to hold one of
-/// `header_names` in any letter case, are passed over. With no `header_names` the first line is the header.
+/// Reads a CSV file as people save it. Empty rows are passed over, and so are lines above the header, which
+/// is the first to hold the most of `header_names`, compared as in `find_like`. Where no line holds any, the
+/// first is the header.
 Table read_table(const Path& file, const std::vector<std::string>& header_names = {});
 
 /// CSV text that opens in a spreadsheet with no cell run as a formula, and that `read_table` reads back the

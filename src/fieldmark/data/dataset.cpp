@@ -1,0 +1,130 @@
+#include "fieldmark/data/dataset.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "fieldmark/base/error.hpp"
+#include "fieldmark/data/folders.hpp"
+#include "fieldmark/data/manifest.hpp"
+#include "fieldmark/data/text.hpp"
+#include "fieldmark/data/walk.hpp"
+
+namespace fieldmark {
+namespace {
+
+constexpr auto split_spellings =
+    std::to_array<std::pair<std::string_view, Split>>({{"train", Split::train},
+                                                       {"training", Split::train},
+                                                       {"val", Split::val},
+                                                       {"valid", Split::val},
+                                                       {"validate", Split::val},
+                                                       {"validation", Split::val},
+                                                       {"dev", Split::val},
+                                                       {"test", Split::test},
+                                                       {"testing", Split::test}});
+
+/// How many items use each spelling of a label.
+using Spellings = std::map<std::string, int>;
+
+/// In a set of handwritten letters, "A" and "a" are two classes.
+std::string label_key(const std::string& label) {
+  const std::string tidy = tidy_spaces(label);
+  const bool is_one_letter =
+      std::ranges::count_if(tidy, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }) == 1;
+  return is_one_letter ? tidy : folded(tidy);
+}
+
+/// Gives labels that differ only by case or spaces their commonest spelling.
+void unify_labels(Dataset& dataset) {
+  std::map<std::string, Spellings> labels;
+  for (const Item& item : dataset.items) ++labels[label_key(item.label)][item.label];
+  std::map<std::string, std::string> chosen;
+  for (const auto& [key, spellings] : labels) {
+    const std::string name =
+        tidy_spaces(std::ranges::max_element(spellings, {}, &Spellings::value_type::second)->first);
+    for (const auto& [spelling, count] : spellings) {
+      chosen[spelling] = name;
+      if (spelling != name)
+        dataset.notes.push_back(
+            fmt::format(R"(The label "{}" is read as "{}".)", valid_utf8(spelling), name));
+    }
+  }
+  for (Item& item : dataset.items) item.label = chosen[item.label];
+}
+
+/// Throws where `path` cannot be reached, and says what was `wanted` there.
+bool is_folder(const Path& path, std::string_view wanted) {
+  std::error_code failure;
+  const bool folder = is_directory(path, failure);
+  if (failure) throw Error("cannot read {}: {}; give {}", path.string(), failure.message(), wanted);
+  return folder;
+}
+
+void add_unlabelled(Dataset& dataset, const Path& file) {
+  dataset.items.push_back(
+      {.path = file.string(), .file = dataset.root / file, .source_row = dataset.source_rows++});
+}
+
+void add_folder(Dataset& dataset, const Path& folder) {
+  const Listing listing = walk_folder(folder);
+  for (const std::string& file : listing.files) add_unlabelled(dataset, folder / file);
+  for (const auto& [path, reason] : listing.skipped)
+    dataset.skipped.push_back({(folder / path).string(), reason});
+}
+
+}  // namespace
+
+std::string_view to_string(Split split) {
+  constexpr std::array<std::string_view, 4> names{"", "train", "val", "test"};
+  return names.at(static_cast<std::size_t>(split));
+}
+
+Split split_named(std::string_view name) {
+  const std::string key = name_key(name);
+  for (const auto& [spelling, split] : split_spellings) {
+    if (!key.starts_with(spelling)) continue;
+    const std::string_view rest = std::string_view(key).substr(spelling.size());
+    if (rest.empty() || rest == "set" || rest == "data" || rest == "images") return split;
+  }
+  return Split::none;
+}
+
+Dataset read_dataset(const Path& source, const DatasetOptions& options) {
+  // A CSV file may be a link into a store, while its paths start from where the link is.
+  Dataset dataset =
+      is_folder(source, "a folder of class folders, or a CSV file with path and label columns")
+          ? read_class_folders(canonical(source))
+          : read_manifest(canonical(absolute(source).parent_path()) / source.filename(), options);
+  unify_labels(dataset);
+  return dataset;
+}
+
+Dataset list_images(const std::vector<Path>& paths) {
+  const Path here = std::filesystem::current_path();
+  Dataset dataset{.source = here, .root = here};
+  for (const Path& path : paths) {
+    if (is_folder(path, "an image file or a folder of them")) {
+      add_folder(dataset, path);
+    } else {
+      add_unlabelled(dataset, path);
+    }
+  }
+  if (dataset.items.empty())
+    throw Error("there are no images in {}", paths.size() == 1 ? paths[0].string() : "the folders given");
+  return dataset;
+}
+
+Classes classes_of(const std::vector<Item>& items) {
+  std::map<std::string_view, int> numbers;
+  for (const Item& item : items) numbers.try_emplace(item.label);
+  Classes classes;
+  for (auto& [name, number] : numbers) {
+    number = static_cast<int>(classes.names.size());
+    classes.names.emplace_back(name);
+  }
+  for (const Item& item : items) classes.labels.push_back(numbers[item.label]);
+  return classes;
+}
+
+}  // namespace fieldmark

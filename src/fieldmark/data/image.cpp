@@ -1,0 +1,123 @@
+#include "fieldmark/data/image.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <memory>
+
+#include "fieldmark/base/error.hpp"
+#include "fieldmark/data/image_file.hpp"
+#include "fieldmark/data/text.hpp"
+#include "fieldmark/data/tones.hpp"
+
+namespace fieldmark {
+namespace {
+
+using vips::VImage;
+
+constexpr int thumbnail_quality = 80;
+
+/// JPEG's own shrinking is a cruder filter than ours, so it stops a third above the size wanted.
+int enough_for(int side) { return (4 * side + 2) / 3; }
+
+VImage reduce(VImage image, int width, int height) {
+  const auto cubic = [] { return VImage::option()->set("kernel", VIPS_KERNEL_CUBIC); };
+  if (height < image.height()) image = image.reducev(1.0 * image.height() / height, cubic());
+  if (width < image.width()) image = image.reduceh(1.0 * image.width() / width, cubic());
+  return image;
+}
+
+/// libvips's `resize` enlarges half an output pixel off centre; these offsets put the centres where Pillow
+/// does.
+VImage enlarge(const VImage& image, int width, int height) {
+  if (width == image.width() && height == image.height()) return image;
+  return image.affine({1.0 * width / image.width(), 0, 0, 1.0 * height / image.height()},
+                      VImage::option()
+                          ->set("interpolate", vips::VInterpolate::new_from_name("bicubic"))
+                          ->set("oarea", std::vector{0, 0, width, height})
+                          ->set("idx", 0.5)
+                          ->set("idy", 0.5)
+                          ->set("odx", -0.5)
+                          ->set("ody", -0.5)
+                          ->set("extend", VIPS_EXTEND_COPY));
+}
+
+/// `width` and `height` are as stored. Turning comes last, on few pixels, as it reads them out of order.
+Image render(const VImage& image, int width, int height) {
+  VImage upright = enlarge(reduce(image, width, height), width, height).copy_memory();
+  if (vips_image_get_orientation(upright.get_image()) > 1) upright = upright.autorot().copy_memory();
+  const auto* values = static_cast<const std::uint8_t*>(upright.data());
+  const std::size_t repeats = upright.bands() == 1 ? 3 : 1;
+  std::vector<std::uint8_t> pixels(std::size_t{3} * width * height);
+  for (std::size_t index = 0; index < pixels.size(); ++index) pixels[index] = values[index / repeats];
+  return {upright.width(), upright.height(), std::move(pixels)};
+}
+
+Image render_within(const VImage& image, int side) {
+  const double scale = std::min(1.0, 1.0 * side / std::max(image.width(), image.height()));
+  const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
+  return render(image, scaled(image.width()), scaled(image.height()));
+}
+
+/// libvips gives a tag as "value (value, type, size)".
+std::string exif_text(const VImage& image, const char* tag) {
+  if (image.get_typeof(tag) == 0) return "";
+  const std::string_view text = image.get_string(tag);
+  return tidy_spaces(text.substr(0, text.find(" (")));
+}
+
+/// Many makers repeat their name in the model's.
+std::string camera_of(const VImage& image) {
+  const std::string make = exif_text(image, "exif-ifd0-Make");
+  const std::string model = exif_text(image, "exif-ifd0-Model");
+  return folded(model).starts_with(folded(make.substr(0, make.find(' ')))) ? model
+                                                                           : tidy_spaces(make + " " + model);
+}
+
+/// A camera whose clock was never set writes zeros or blanks.
+std::string date_of(const VImage& image) {
+  const std::string taken = exif_text(image, "exif-ifd2-DateTimeOriginal");
+  std::tm day{};
+  if (strptime(taken.c_str(), "%Y:%m:%d", &day) == nullptr) return "";
+  return fmt::format("{:04}-{:02}-{:02}", day.tm_year + 1900, day.tm_mon + 1, day.tm_mday);
+}
+
+ImageFacts facts_of(const VImage& image) {
+  ImageFacts facts{image.width(), image.height(), camera_of(image), date_of(image)};
+  if (vips_image_get_orientation_swap(image.get_image()) != 0) std::swap(facts.width, facts.height);
+  return facts;
+}
+
+}  // namespace
+
+Image decode_square(std::string_view bytes, int side) {
+  const ImageFile file(bytes);
+  return file.decode([&] { return render(open_as_bytes(file, enough_for(side)), side, side); });
+}
+
+std::string make_thumbnail(std::string_view bytes, int side) {
+  const ImageFile file(bytes);
+  return encode_jpeg(file.decode([&] { return render_within(open_as_bytes(file, side), side); }),
+                     thumbnail_quality);
+}
+
+ImageFacts read_image_facts(std::string_view bytes) {
+  const ImageFile file(bytes);
+  return file.decode([&] { return facts_of(file.open()); });
+}
+
+std::string encode_jpeg(const Image& image, int quality) {
+  start_vips();
+  const VImage view(vips_image_new_from_memory(image.pixels.data(), image.pixels.size(), image.width,
+                                               image.height, 3, VIPS_FORMAT_UCHAR));
+  if (view.is_null())
+    throw Error("{} bytes are not a {} x {} image", image.pixels.size(), image.width, image.height);
+  const std::unique_ptr<VipsArea, decltype(&vips_area_unref)> jpeg(
+      &view.jpegsave_buffer(
+               VImage::option()->set("Q", quality)->set("strip", true)->set("optimize_coding", true))
+           ->area,
+      vips_area_unref);
+  return {static_cast<const char*>(jpeg->data), jpeg->length};
+}
+
+}  // namespace fieldmark

@@ -1,0 +1,91 @@
+#include "fieldmark/data/image_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <mutex>
+
+namespace fieldmark {
+namespace {
+
+using vips::VImage;
+using vips::VSource;
+using Format = ImageFile::Format;
+
+constexpr std::int64_t most_pixels = 250'000'000;
+constexpr int most_jpeg_shrink = 8;
+
+// No other loader sees a file, even to test its type: libvips would also try PDF, SVG and ImageMagick.
+// The failures are in our words because libvips keeps one message buffer for all threads.
+constexpr Format jpeg{"jpegload_source", "the JPEG file is cut short or damaged"};
+constexpr std::array formats{
+    jpeg,
+    Format{"pngload_source", "the PNG file is cut short or damaged"},
+    Format{"webpload_source", "the WebP file is cut short or damaged"},
+    Format{"gifload_source", "the GIF file is cut short or damaged"},
+    Format{"tiffload_source",
+           "the TIFF file is cut short or damaged, or of a kind that libvips cannot decode"},
+    Format{"ppmload_source", "the PGM or PPM file is cut short or damaged"},
+    Format{"heifload_source",
+           "the HEIC or AVIF file is cut short or damaged, or of a kind that this system's libheif cannot "
+           "decode"},
+};
+
+VSource source_of(std::string_view bytes) {
+  return VSource(vips_source_new_from_memory(bytes.data(), bytes.size()));
+}
+
+Format format_of(std::string_view bytes) {
+  if (bytes.empty()) throw Error("the file is empty");
+  start_vips();
+  const VSource source = source_of(bytes);
+  for (const Format& format : formats) {
+    if (vips_foreign_is_a_source(format.loader, source.get_source()) != 0) return format;
+  }
+  if (bytes.starts_with("BM")) throw Error("BMP files are not read; convert it to PNG");
+  throw Error("it is not a JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, PGM or PPM image");
+}
+
+void check_size(int width, int height) {
+  if (std::int64_t{width} * height > most_pixels)
+    throw Error("the image has {} x {} pixels, and the limit is {} million", width, height,
+                most_pixels / 1'000'000);
+}
+
+}  // namespace
+
+void start_vips() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    g_log_set_handler(
+        "VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+    if (VIPS_INIT("fieldmark") != 0) throw Error("cannot start libvips: {}", vips_error_buffer());
+    vips_concurrency_set(1);
+    vips_cache_set_max(0);
+  });
+}
+
+ImageFile::ImageFile(std::string_view bytes) : bytes_(bytes), format_(format_of(bytes)) {}
+
+VImage ImageFile::load(int shrink) const {
+  VImage image;
+  auto* options = VImage::option()
+                      ->set("source", source_of(bytes_))
+                      ->set("access", VIPS_ACCESS_SEQUENTIAL)
+                      ->set("fail_on", VIPS_FAIL_ON_TRUNCATED)
+                      ->set("out", &image);
+  VImage::call(format_.loader, shrink > 1 ? options->set("shrink", shrink) : options);
+  return image;
+}
+
+VImage ImageFile::open(int enough) const {
+  const VImage image = load(1);
+  check_size(image.width(), image.height());
+  if (enough == 0 || std::string_view(format_.loader) != jpeg.loader) return image;
+  int shrink = 1;
+  while (shrink < most_jpeg_shrink && std::min(image.width(), image.height()) / (2 * shrink) >= enough)
+    shrink *= 2;
+  return shrink > 1 ? load(shrink) : image;
+}
+
+}  // namespace fieldmark

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vips/vips8>
+
+#include <string_view>
+
+#include "fieldmark/base/error.hpp"
+
+namespace fieldmark {
+
+/// Starts libvips for this process, once: silent, with no cache, and with one worker for each caller.
+void start_vips();
+
+/// The bytes of an image file in an accepted format. They must outlive this and each image that it opens.
+class ImageFile {
+ public:
+  /// Tells the format from the content.
+  explicit ImageFile(std::string_view bytes);
+
+  /// Reads the header. The pixels can be read once, from top to bottom. A JPEG may come smaller than it is,
+  /// but with a short side of at least `enough`, if that is not 0.
+  [[nodiscard]] vips::VImage open(int enough = 0) const;
+
+  /// Runs `job`, and turns a failure in libvips into an Error in plain words.
+  template <typename Job>
+  [[nodiscard]] auto decode(const Job& job) const {
+    try {
+      return job();
+    } catch (const vips::VError&) {
+      vips_error_clear();
+      throw Error("{}", format_.failure);
+    }
+  }
+
+  struct Format {
+    const char* loader;
+    const char* failure;
+  };
+
+ private:
+  [[nodiscard]] vips::VImage load(int shrink) const;
+
+  std::string_view bytes_;
+  Format format_;
+};
+
+}  // namespace fieldmark

@@ -1,0 +1,154 @@
+#include "fieldmark/data/table.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+#include <tuple>
+
+#include "fieldmark/base/error.hpp"
+#include "fieldmark/data/csv.hpp"
+#include "fieldmark/data/text.hpp"
+
+namespace fieldmark {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+constexpr std::size_t most_rows = 10'000'000;
+constexpr std::size_t rows_searched_for_header = 50;
+
+/// For text that starts with a sign. The digit keeps out "-inf", which a spreadsheet takes for a formula.
+bool is_signed_number(std::string_view text) {
+  if (text.find_first_of("0123456789.", 1) != 1) return false;
+  double value = 0;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data() + 1, end, value).ptr == end;
+}
+
+/// Looks past apostrophes, so that a cell's own can be told from the one that guards it.
+bool is_formula(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.find_first_not_of("' \t\r\n"), cell.size()));
+  if (cell.starts_with('-') || cell.starts_with('+')) return !is_signed_number(cell);
+  return cell.starts_with('=') || cell.starts_with('@');
+}
+
+void remove_guards(Cells& cells) {
+  for (std::string& cell : cells) {
+    if (cell.starts_with('\'') && is_formula(cell)) cell.erase(0, 1);
+  }
+}
+
+std::string csv_cell(std::string_view text) {
+  const std::string cell = (is_formula(text) ? "'" : "") + valid_utf8(text);
+  if (cell.find_first_of(",;|\t\"\r\n") == std::string::npos && !cell.starts_with(' ') &&
+      !cell.ends_with(' '))
+    return cell;
+  std::string quoted = "\"";
+  for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+void append_row(std::string& text, const Cells& cells) {
+  for (std::size_t column = 0; column < cells.size(); ++column)
+    text += (column > 0 ? "," : "") + csv_cell(cells[column]);
+  text += '\n';
+}
+
+std::vector<int> cells_like(const Cells& cells, const Cells& names) {
+  Cells keys;
+  std::ranges::transform(names, std::back_inserter(keys), name_key);
+  std::vector<int> found;
+  for (int column = 0; column < std::ssize(cells); ++column) {
+    if (std::ranges::count(keys, name_key(cells[column])) > 0) found.push_back(column);
+  }
+  return found;
+}
+
+/// A way to read the top of a file, and how well it fits.
+struct Layout {
+  char separator = ',';
+  std::size_t header = 0;
+  std::size_t known_names = 0;
+  std::size_t columns = 0;
+  bool rows_fit = false;
+
+  [[nodiscard]] auto merit() const { return std::tuple(known_names, columns, rows_fit); }
+};
+
+Layout layout_with(char separator, std::string_view text, const Cells& header_names) {
+  const std::vector<Record> rows = parse_csv(text, separator, rows_searched_for_header).rows;
+  Layout layout{separator};
+  if (rows.empty()) return layout;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t known = cells_like(rows[row].cells, header_names).size();
+    if (known > layout.known_names) layout = {separator, row, known};
+  }
+  layout.columns = rows[layout.header].cells.size();
+  layout.rows_fit = std::ranges::all_of(std::span(rows).subspan(layout.header), [&](const Record& row) {
+    return row.cells.size() <= layout.columns;
+  });
+  return layout;
+}
+
+Layout find_layout(std::string_view text, const Cells& header_names) {
+  Layout best;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    const Layout layout = layout_with(separator, text, header_names);
+    if (layout.merit() > best.merit()) best = layout;
+  }
+  return best;
+}
+
+/// The header, then the rows below it.
+std::vector<Record> read_records(const Path& file, const Cells& header_names) {
+  const std::string text = read_text(file);
+  const Layout layout = find_layout(text, header_names);
+  const std::size_t most_records = layout.header + 1 + most_rows;
+  auto [rows, broken_line] = parse_csv(text, layout.separator, most_records + 1);
+  if (broken_line != 0)
+    throw Error("{}, line {}: a cell opens with a quotation mark but does not close with one", file.string(),
+                broken_line);
+  if (rows.empty()) throw Error("{} is empty", file.string());
+  if (rows.size() > most_records)
+    throw Error("{} has more than {} rows, the limit", file.string(), most_rows);
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(layout.header));
+  return std::move(rows);
+}
+
+void add_row(Table& table, Record& row, const Path& file) {
+  if (row.cells.size() > table.columns.size())
+    throw Error(
+        "{}, line {}: {} cells under a header of {}; name every column, and put quotation marks around a "
+        "cell that holds the separator",
+        file.string(), row.line, row.cells.size(), table.columns.size());
+  row.cells.resize(table.columns.size());
+  table.rows.push_back(std::move(row.cells));
+  table.lines.push_back(row.line);
+}
+
+}  // namespace
+
+std::optional<int> Table::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name);
+  if (found == columns.end()) return std::nullopt;
+  return static_cast<int>(found - columns.begin());
+}
+
+std::vector<int> Table::find_like(const Cells& names) const { return cells_like(columns, names); }
+
+Table read_table(const Path& file, const Cells& header_names) {
+  std::vector<Record> records = read_records(file, header_names);
+  for (Record& record : records) remove_guards(record.cells);
+  Table table{records.front().cells};
+  for (Record& row : std::span(records).subspan(1)) add_row(table, row, file);
+  return table;
+}
+
+std::string to_csv(const Table& table) {
+  std::string text;
+  append_row(text, table.columns);
+  for (const Cells& row : table.rows) append_row(text, row);
+  return text;
+}
+
+}  // namespace fieldmark

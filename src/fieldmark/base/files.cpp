@@ -24,10 +24,10 @@ std::string last_failure() { return std::generic_category().message(errno); }
 /// Opens a regular file and gives its size. Opening a pipe would wait for ever.
 std::pair<Stream, std::size_t> open_for_reading(const Path& file) {
   struct stat status {};
-  if (stat(file.c_str(), &status) != 0) throw Error("cannot read {}: {}", file.string(), last_failure());
-  if (!S_ISREG(status.st_mode)) throw Error("cannot read {}: it is not a regular file", file.string());
+  if (stat(file.c_str(), &status) != 0) throw ReadError(file, last_failure());
+  if (!S_ISREG(status.st_mode)) throw ReadError(file, "it is not a regular file");
   Stream stream(std::fopen(file.c_str(), "rbe"));
-  if (!stream) throw Error("cannot read {}: {}", file.string(), last_failure());
+  if (!stream) throw ReadError(file, last_failure());
   return {std::move(stream), status.st_size};
 }
 
@@ -46,7 +46,7 @@ std::string read_file(const Path& file) {
   const auto [stream, size] = open_for_reading(file);
   std::string bytes(size, '\0');
   bytes.resize(std::fread(bytes.data(), 1, size, stream.get()));
-  if (std::ferror(stream.get()) != 0) throw Error("cannot read {}: {}", file.string(), last_failure());
+  if (std::ferror(stream.get()) != 0) throw ReadError(file, last_failure());
   return bytes;
 }
 
@@ -69,7 +69,7 @@ MappedFile::MappedFile(const Path& file) {
   const auto [stream, size] = open_for_reading(file);
   if (size == 0) return;
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0);
-  if (start == MAP_FAILED) throw Error("cannot read {}: {}", file.string(), last_failure());
+  if (start == MAP_FAILED) throw ReadError(file, last_failure());
   size_ = size;
   start_.reset(static_cast<char*>(start), [length = size_](char* mapped) { munmap(mapped, length); });
 }

@@ -6,11 +6,25 @@
 #include <string_view>
 #include <vector>
 
+#include "fieldmark/base/error.hpp"
+
 namespace fieldmark {
 
 using Path = std::filesystem::path;
 
-/// The whole file. Throws an Error that names the file and the cause.
+/// A file that cannot be read. The cause is also kept apart, for lists that name files in their own way.
+class ReadError : public Error {
+ public:
+  ReadError(const Path& file, const std::string& cause)
+      : Error("cannot read {}: {}", file.string(), cause), cause_(cause) {}
+
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+
+ private:
+  std::string cause_;
+};
+
+/// The whole file.
 std::string read_file(const Path& file);
 
 /// Writes `pieces` end to end under a temporary name, then renames: readers see the old file or the new one.

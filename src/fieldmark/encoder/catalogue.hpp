@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "fieldmark/base/progress.hpp"
+#include "fieldmark/encoder/cache.hpp"
+#include "fieldmark/encoder/encoder.hpp"
+
+namespace fieldmark {
+
+inline constexpr const char* default_encoder = "google/siglip-base-patch16-224";
+
+/// The encoder of this name, or the one in this folder.
+std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precision, Cache& cache,
+                                      const Progress& progress);
+
+}  // namespace fieldmark

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "fieldmark/base/progress.hpp"
+#include "fieldmark/data/dataset.hpp"
+#include "fieldmark/encoder/cache.hpp"
+#include "fieldmark/encoder/encoder.hpp"
+
+namespace fieldmark {
+
+/// An encoder behind the cache. It encodes only what the cache lacks, stores each batch as it is done, and
+/// loads a tower only when there is work for it.
+class Embedder {
+ public:
+  Embedder(std::unique_ptr<Encoder> encoder, std::shared_ptr<Cache> cache, Progress progress);
+
+  [[nodiscard]] const EncoderIdentity& identity() const { return identity_; }
+
+  /// A unit vector per item. Fills in the items' hashes, and moves those that cannot be read to `skipped`.
+  Matrix embed_images(Dataset& dataset);
+
+  /// A unit vector per phrase.
+  Matrix embed_phrases(std::span<const std::string> phrases);
+
+ private:
+  [[nodiscard]] std::string key(std::string_view kind, std::string_view content) const;
+
+  std::unique_ptr<Encoder> encoder_;
+  EncoderIdentity identity_;
+  std::shared_ptr<Cache> cache_;
+  Progress progress_;
+  std::unique_ptr<ImageTower> image_tower_;
+  std::unique_ptr<TextTower> text_tower_;
+};
+
+}  // namespace fieldmark

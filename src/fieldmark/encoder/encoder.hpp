@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "fieldmark/base/matrix.hpp"
+#include "fieldmark/data/image.hpp"
+
+namespace fieldmark {
+
+enum class Precision : std::uint8_t { fast, exact };
+
+/// What decides an encoder's vectors. Two encoders with one digest and precision share a cache.
+struct EncoderIdentity {
+  std::string name;    ///< A hub name or a folder.
+  std::string digest;  ///< Of the model's files.
+  Precision precision = Precision::fast;
+};
+
+class ImageTower {
+ public:
+  virtual ~ImageTower() = default;
+
+  /// The width and height of the images that it takes.
+  [[nodiscard]] virtual int side() const = 0;
+
+  /// A unit vector per image. Called from several threads at once.
+  virtual Matrix encode(std::span<const Image> images) = 0;
+};
+
+class TextTower {
+ public:
+  virtual ~TextTower() = default;
+
+  /// A unit vector per phrase. Called from several threads at once.
+  virtual Matrix encode(std::span<const std::string> phrases) = 0;
+};
+
+/// Puts images and phrases into one space. Nothing is downloaded or read until a tower is loaded.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+
+  [[nodiscard]] virtual EncoderIdentity identity() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<ImageTower> load_image_tower() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<TextTower> load_text_tower() const = 0;
+};
+
+}  // namespace fieldmark

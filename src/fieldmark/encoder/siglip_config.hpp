@@ -1,0 +1,21 @@
+#pragma once
+
+#include "fieldmark/base/files.hpp"
+#include "fieldmark/encoder/transformer.hpp"
+
+namespace fieldmark {
+
+struct SiglipConfig {
+  TransformerConfig vision;
+  int image_side = 0;
+  int patch_side = 0;
+
+  TransformerConfig text;
+  int vocabulary = 0;
+  int text_positions = 0;
+};
+
+/// Reads a config.json, and refuses a model that is not SigLIP or that uses another activation.
+SiglipConfig read_siglip_config(const Path& file);
+
+}  // namespace fieldmark

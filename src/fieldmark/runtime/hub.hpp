@@ -25,7 +25,7 @@ struct PinnedModel {
 };
 
 /// The model's snapshot folder in the standard hub cache, after downloading and verifying the files that it
-/// lacks. Honours HF_HUB_CACHE, HF_HOME, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE.
+/// lacks. Honours HF_HUB_CACHE, HF_HOME, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE and HF_HUB_DOWNLOAD_TIMEOUT.
 Path fetch_model(const PinnedModel& model, const Progress& progress);
 
 }  // namespace fieldmark

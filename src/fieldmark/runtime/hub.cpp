@@ -1,0 +1,217 @@
+#include "fieldmark/runtime/hub.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <thread>
+
+#include "fieldmark/base/error.hpp"
+#include "fieldmark/base/hash.hpp"
+#include "fieldmark/base/http.hpp"
+
+namespace fieldmark {
+namespace {
+
+// The variables mean what they mean to huggingface_hub.
+
+Path folder_from(const char* variable) {
+  const std::string folder = environment(variable);
+  return folder.starts_with("~/") ? environment("HOME") + folder.substr(1) : folder;
+}
+
+Path hub_cache_folder() {
+  if (auto folder = folder_from("HF_HUB_CACHE"); !folder.empty()) return folder;
+  const Path home = folder_from("HF_HOME");
+  return (home.empty() ? user_cache_folder() / "huggingface" : home) / "hub";
+}
+
+bool is_offline() {
+  const std::string value = boost::to_upper_copy(environment("HF_HUB_OFFLINE"));
+  return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
+}
+
+RemoteFile remote_file(const PinnedModel& model, const PinnedFile& file) {
+  std::string endpoint = boost::trim_right_copy_if(environment("HF_ENDPOINT"), boost::is_any_of("/"));
+  if (endpoint.empty()) endpoint = "https://huggingface.co";
+  RemoteFile remote{
+      .url = fmt::format("{}/{}/resolve/{}/{}", endpoint, model.repository, model.commit, file.name),
+      .size = file.size,
+      .token = boost::trim_copy(environment("HF_TOKEN"))};
+  const std::string timeout = environment("HF_HUB_DOWNLOAD_TIMEOUT");
+  int seconds = 0;
+  std::from_chars(timeout.data(), timeout.data() + timeout.size(), seconds);
+  if (seconds > 0) remote.stall_limit = std::chrono::seconds(seconds);
+  return remote;
+}
+
+/// 0 for a missing file.
+std::int64_t size_on_disk(const Path& file) {
+  std::error_code missing;
+  const auto size = file_size(file, missing);
+  return missing ? 0 : static_cast<std::int64_t>(size);
+}
+
+/// A file held open, and made if need be, for the calls that streams lack. Closing it releases its lock.
+class HeldFile {
+ public:
+  explicit HeldFile(const Path& file)
+      : file_(file), descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+    check(descriptor_ >= 0, "write");
+  }
+  HeldFile(const HeldFile&) = delete;
+  HeldFile& operator=(const HeldFile&) = delete;
+  ~HeldFile() { close(descriptor_); }
+
+  /// Takes the same kind of lock as huggingface_hub, unless another process has it.
+  [[nodiscard]] bool try_lock() const {
+    const bool locked = flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+    check(locked || errno == EWOULDBLOCK, "lock");
+    return locked;
+  }
+
+  void sync() const { check(fsync(descriptor_) == 0, "write"); }
+
+ private:
+  void check(bool succeeded, const char* verb) const {
+    if (succeeded) return;
+    throw Error("cannot {} {}: {}", verb, file_.string(), std::generic_category().message(errno));
+  }
+
+  Path file_;
+  int descriptor_;
+};
+
+/// Where one file lives in the cache.
+struct CacheEntry {
+  PinnedFile file;
+  Path link;
+  Path blob;
+  Path partial;
+  Path lock;
+
+  // Only verified files get these names, so the size is enough, and start-up hashes nothing.
+  [[nodiscard]] bool is_linked() const { return exists(link) && size_on_disk(link) == file.size; }
+  [[nodiscard]] bool is_stored() const { return exists(blob) && size_on_disk(blob) == file.size; }
+};
+
+/// Brings the missing files of one model into the cache.
+class ModelFetch {
+ public:
+  ModelFetch(const PinnedModel& model, const Progress& progress)
+      : model_(&model),
+        progress_(&progress),
+        name_("models--" + boost::replace_all_copy(model.repository, "/", "--")) {}
+
+  Path run() {
+    std::vector<CacheEntry> missing;
+    for (const auto& file : model_->files) {
+      if (auto entry = locate(file); !entry.is_linked()) missing.push_back(std::move(entry));
+    }
+    announce(missing);
+    for (const auto& entry : missing) add(entry);
+    if (total_ > 0) report(total_);  // Another process may have brought the last bytes.
+    return snapshot();
+  }
+
+ private:
+  [[nodiscard]] Path snapshot() const { return cache_ / name_ / "snapshots" / model_->commit; }
+
+  [[nodiscard]] CacheEntry locate(const PinnedFile& file) const {
+    return {.file = file,
+            .link = snapshot() / file.name,
+            .blob = cache_ / name_ / "blobs" / file.blob,
+            .partial = cache_ / name_ / "blobs" / (file.blob + ".incomplete"),
+            .lock = cache_ / ".locks" / name_ / (file.blob + ".lock")};
+  }
+
+  void announce(const std::vector<CacheEntry>& missing) {
+    for (const auto& entry : missing) {
+      if (entry.is_stored()) continue;
+      if (is_offline()) {
+        throw Error("{} is missing or incomplete, and HF_HUB_OFFLINE forbids downloading it",
+                    entry.link.string());
+      }
+      total_ += entry.file.size;
+    }
+    if (total_ == 0) return;
+    const std::int64_t megabytes = (total_ + 999'999) / 1'000'000;
+    progress_->note(fmt::format("Downloading {} ({} MB) to {}. This is needed once, and resumes if stopped.",
+                                model_->repository, megabytes, cache_.string()));
+  }
+
+  void add(const CacheEntry& entry) {
+    const std::int64_t awaited = entry.is_stored() ? 0 : entry.file.size;
+    for (const Path& file : {entry.lock, entry.blob, entry.link}) create_directories(file.parent_path());
+    const HeldFile lock(entry.lock);
+    wait_for(lock, entry);
+    if (!entry.is_linked()) {
+      if (!entry.is_stored()) store(entry);
+      remove(entry.link);
+      create_symlink(entry.blob.lexically_relative(entry.link.parent_path()), entry.link);
+    }
+    done_ += awaited;
+  }
+
+  // Polls, so that the other process's progress shows and a callback can stop the wait.
+  void wait_for(const HeldFile& lock, const CacheEntry& entry) const {
+    if (lock.try_lock()) return;
+    progress_->note(fmt::format("Waiting for another process that is downloading {}.", entry.file.name));
+    while (!lock.try_lock()) {
+      report(size_on_disk(entry.partial));
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+  }
+
+  void store(const CacheEntry& entry) const {
+    const bool resumed = size_on_disk(entry.partial) > 0;
+    if (complete(entry)) return;
+    if (resumed) {
+      progress_->note(fmt::format("The earlier part of {} was damaged; starting it again.", entry.file.name));
+      if (complete(entry)) return;
+    }
+    throw Error("cannot download {}: what arrived does not have the pinned SHA-256 {}",
+                remote_file(*model_, entry.file).url, entry.file.sha256);
+  }
+
+  /// Finishes the partial file, which then becomes the blob if its hash is right, and is deleted if not.
+  [[nodiscard]] bool complete(const CacheEntry& entry) const {
+    download(remote_file(*model_, entry.file), entry.partial, [&](std::int64_t bytes) { report(bytes); });
+    if (sha256_of_file(entry.partial) != entry.file.sha256) {
+      remove(entry.partial);
+      return false;
+    }
+    HeldFile(entry.partial).sync();  // A power cut must not leave a blob of the right size and wrong bytes.
+    rename(entry.partial, entry.blob);
+    return true;
+  }
+
+  void report(std::int64_t bytes) const {
+    progress_->step({"Downloading the model", std::min(done_ + bytes, total_), total_, Step::Unit::bytes});
+  }
+
+  const PinnedModel* model_;
+  const Progress* progress_;
+  Path cache_ = hub_cache_folder();
+  std::string name_;
+  std::int64_t done_ = 0;
+  std::int64_t total_ = 0;
+};
+
+}  // namespace
+
+Path fetch_model(const PinnedModel& model, const Progress& progress) {
+  try {
+    return ModelFetch(model, progress).run();
+  } catch (const std::filesystem::filesystem_error& failure) {
+    throw Error("cannot use {}: {}. HF_HUB_CACHE chooses another folder for models",
+                (failure.path2().empty() ? failure.path1() : failure.path2()).string(),
+                failure.code().message());
+  }
+}
+
+}  // namespace fieldmark

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 #include <memory>
+#include <span>
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/data/image_file.hpp"
@@ -20,11 +21,31 @@ constexpr int thumbnail_quality = 80;
 /// JPEG's own shrinking is a cruder filter than ours, so it stops a third above the size wanted.
 int enough_for(int side) { return (4 * side + 2) / 3; }
 
+/// libvips centres its output on its input, which shifts the picture unless the input is a whole number of
+/// output pixels long. This is the first length from `length` on that comes nearest to that.
+int padded_length(int length, double factor) {
+  constexpr int most_padding = 12;
+  constexpr double near_enough = 0.01;
+  const auto overhang = [&](int padded) { return std::abs(std::remainder(padded, factor)); };
+  int best = length;
+  for (int padded = length + 1; padded <= length + most_padding; ++padded) {
+    if (overhang(padded) < overhang(best) - near_enough) best = padded;
+  }
+  return best;
+}
+
 VImage reduce(VImage image, int width, int height) {
   const auto cubic = [] { return VImage::option()->set("kernel", VIPS_KERNEL_CUBIC); };
-  if (height < image.height()) image = image.reducev(1.0 * image.height() / height, cubic());
-  if (width < image.width()) image = image.reduceh(1.0 * image.width() / width, cubic());
-  return image;
+  const Extent extent = extent_of(image);
+  const double across = std::max(1.0, extent.width / width);
+  const double down = std::max(1.0, extent.height / height);
+  const bool has_fraction = extent.width > image.width() || extent.height > image.height();
+  if (has_fraction)
+    image = image.embed(0, 0, padded_length(image.width(), across), padded_length(image.height(), down),
+                        VImage::option()->set("extend", VIPS_EXTEND_COPY));
+  if (down > 1) image = image.reducev(down, cubic());
+  if (across > 1) image = image.reduceh(across, cubic());
+  return has_fraction ? image.crop(0, 0, width, height) : image;
 }
 
 /// libvips's `resize` enlarges half an output pixel off centre; these offsets put the centres where Pillow
@@ -42,15 +63,22 @@ VImage enlarge(const VImage& image, int width, int height) {
                           ->set("extend", VIPS_EXTEND_COPY));
 }
 
+/// For an image in memory, of one band or three.
+std::vector<std::uint8_t> rgb_bytes(const VImage& image) {
+  const std::span values(static_cast<const std::uint8_t*>(image.data()),
+                         VIPS_IMAGE_SIZEOF_IMAGE(image.get_image()));
+  if (image.bands() == 3) return {values.begin(), values.end()};
+  std::vector<std::uint8_t> pixels(3 * values.size());
+  for (std::size_t index = 0; index < values.size(); ++index)
+    std::fill_n(&pixels[3 * index], 3, values[index]);
+  return pixels;
+}
+
 /// `width` and `height` are as stored. Turning comes last, on few pixels, as it reads them out of order.
 Image render(const VImage& image, int width, int height) {
   VImage upright = enlarge(reduce(image, width, height), width, height).copy_memory();
   if (vips_image_get_orientation(upright.get_image()) > 1) upright = upright.autorot().copy_memory();
-  const auto* values = static_cast<const std::uint8_t*>(upright.data());
-  const std::size_t repeats = upright.bands() == 1 ? 3 : 1;
-  std::vector<std::uint8_t> pixels(std::size_t{3} * width * height);
-  for (std::size_t index = 0; index < pixels.size(); ++index) pixels[index] = values[index / repeats];
-  return {upright.width(), upright.height(), std::move(pixels)};
+  return {upright.width(), upright.height(), rgb_bytes(upright)};
 }
 
 Image render_within(const VImage& image, int side) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <mutex>
+#include <vector>
 
 namespace fieldmark {
 namespace {
@@ -14,6 +15,7 @@ using Format = ImageFile::Format;
 
 constexpr std::int64_t most_pixels = 250'000'000;
 constexpr int most_jpeg_shrink = 8;
+constexpr const char* extent_field = "fieldmark-extent";
 
 // No other loader sees a file, even to test its type: libvips would also try PDF, SVG and ImageMagick.
 // The failures are in our words because libvips keeps one message buffer for all threads.
@@ -35,8 +37,16 @@ VSource source_of(std::string_view bytes) {
   return VSource(vips_source_new_from_memory(bytes.data(), bytes.size()));
 }
 
+/// libvips pads these with black where they are cut short, and reports nothing.
+bool is_text_or_one_bit_netpbm(std::string_view bytes) {
+  return bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '4' &&
+         g_ascii_isspace(bytes[2]);
+}
+
 Format format_of(std::string_view bytes) {
   if (bytes.empty()) throw Error("the file is empty");
+  if (is_text_or_one_bit_netpbm(bytes))
+    throw Error("PBM files, and PGM or PPM files in text form, are not read; convert it to PNG");
   start_vips();
   const VSource source = source_of(bytes);
   for (const Format& format : formats) {
@@ -57,12 +67,20 @@ void check_size(int width, int height) {
 void start_vips() {
   static std::once_flag once;
   std::call_once(once, [] {
-    g_log_set_handler(
-        "VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+    // GObject warns of impossible sizes in a header, which also come back as a failure.
+    for (const char* domain : {"VIPS", "GLib-GObject"})
+      g_log_set_handler(
+          domain, G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
     if (VIPS_INIT("fieldmark") != 0) throw Error("cannot start libvips: {}", vips_error_buffer());
     vips_concurrency_set(1);
     vips_cache_set_max(0);
   });
+}
+
+Extent extent_of(const VImage& image) {
+  if (image.get_typeof(extent_field) == 0) return {1.0 * image.width(), 1.0 * image.height()};
+  const std::vector<double> lengths = image.get_array_double(extent_field);
+  return {lengths[0], lengths[1]};
 }
 
 ImageFile::ImageFile(std::string_view bytes) : bytes_(bytes), format_(format_of(bytes)) {}
@@ -85,7 +103,10 @@ VImage ImageFile::open(int enough) const {
   int shrink = 1;
   while (shrink < most_jpeg_shrink && std::min(image.width(), image.height()) / (2 * shrink) >= enough)
     shrink *= 2;
-  return shrink > 1 ? load(shrink) : image;
+  if (shrink == 1) return image;
+  VImage shrunk = load(shrink).copy();
+  shrunk.set(extent_field, std::vector{1.0 * image.width() / shrink, 1.0 * image.height() / shrink});
+  return shrunk;
 }
 
 }  // namespace fieldmark

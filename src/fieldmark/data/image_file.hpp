@@ -11,6 +11,15 @@ namespace fieldmark {
 /// Starts libvips for this process, once: silent, with no cache, and with one worker for each caller.
 void start_vips();
 
+/// In pixels, with a fraction where shrinking a JPEG dropped a last, partial column or row.
+struct Extent {
+  double width = 0;
+  double height = 0;
+};
+
+/// The extent of the picture in an image that `ImageFile::open` gave, or in one made from it at that size.
+Extent extent_of(const vips::VImage& image);
+
 /// The bytes of an image file in an accepted format. They must outlive this and each image that it opens.
 class ImageFile {
  public:

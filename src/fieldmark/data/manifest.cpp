@@ -116,6 +116,10 @@ class ManifestReader {
         dataset_{.source = file, .root = file.parent_path()} {}
 
   Dataset read() && {
+    if (!table_.guessed_encoding.empty())
+      dataset_.notes.push_back(
+          fmt::format("{} is read as {}. If its letters come out wrong, save it as UTF-8.",
+                      dataset_.source.filename().string(), table_.guessed_encoding));
     for (const int column : columns_.own) {
       const std::string& name = table_.columns[column];
       dataset_.columns.push_back(name.empty() ? fmt::format("column {}", column + 1) : name);

@@ -69,10 +69,11 @@ struct Layout {
   char separator = ',';
   std::size_t header = 0;
   std::size_t known_names = 0;
+  bool quotes_used_up = false;  ///< The wrong separator leaves quotation marks inside the header's cells.
   std::size_t columns = 0;
   bool rows_fit = false;
 
-  [[nodiscard]] auto merit() const { return std::tuple(known_names, columns, rows_fit); }
+  [[nodiscard]] auto merit() const { return std::tuple(known_names, quotes_used_up, columns, rows_fit); }
 };
 
 Layout layout_with(char separator, std::string_view text, const Cells& header_names) {
@@ -83,7 +84,10 @@ Layout layout_with(char separator, std::string_view text, const Cells& header_na
     const std::size_t known = cells_like(rows[row].cells, header_names).size();
     if (known > layout.known_names) layout = {separator, row, known};
   }
-  layout.columns = rows[layout.header].cells.size();
+  const Cells& header = rows[layout.header].cells;
+  layout.quotes_used_up = std::ranges::none_of(
+      header, [](const std::string& cell) { return cell.find('"') != std::string::npos; });
+  layout.columns = header.size();
   layout.rows_fit = std::ranges::all_of(std::span(rows).subspan(layout.header), [&](const Record& row) {
     return row.cells.size() <= layout.columns;
   });
@@ -100,8 +104,7 @@ Layout find_layout(std::string_view text, const Cells& header_names) {
 }
 
 /// The header, then the rows below it.
-std::vector<Record> read_records(const Path& file, const Cells& header_names) {
-  const std::string text = read_text(file);
+std::vector<Record> parse_records(std::string_view text, const Cells& header_names, const Path& file) {
   const Layout layout = find_layout(text, header_names);
   const std::size_t most_records = layout.header + 1 + most_rows;
   auto [rows, broken_line] = parse_csv(text, layout.separator, most_records + 1);
@@ -137,9 +140,10 @@ std::optional<int> Table::find(std::string_view name) const {
 std::vector<int> Table::find_like(const Cells& names) const { return cells_like(columns, names); }
 
 Table read_table(const Path& file, const Cells& header_names) {
-  std::vector<Record> records = read_records(file, header_names);
+  const Text text = read_text(file);
+  std::vector<Record> records = parse_records(text.utf8, header_names, file);
   for (Record& record : records) remove_guards(record.cells);
-  Table table{records.front().cells};
+  Table table{.columns = records.front().cells, .guessed_encoding = text.guessed_encoding};
   for (Record& row : std::span(records).subspan(1)) add_row(table, row, file);
   return table;
 }

@@ -15,6 +15,8 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
   /// For messages: the line of the file on which each row began. Empty in a table that was not read.
   std::vector<int> lines;
+  /// For a file that was not Unicode, the encoding that it seemed to have; else "".
+  std::string guessed_encoding;
 
   /// The column with exactly this name.
   [[nodiscard]] std::optional<int> find(std::string_view name) const;

@@ -27,30 +27,35 @@ std::string guess_encoding(std::string_view bytes) {
   return uchardet_get_charset(detector.get());
 }
 
-std::string convert_to_utf8(std::string_view bytes, const Path& file) {
+Text convert_to_utf8(std::string_view bytes, const Path& file) {
+  const std::string encoding = guess_encoding(bytes);
   gsize size = 0;
-  const GlibText text(g_convert(bytes.data(), length_of(bytes), "UTF-8", guess_encoding(bytes).c_str(),
-                                nullptr, &size, nullptr),
-                      g_free);
+  const GlibText text(
+      g_convert(bytes.data(), length_of(bytes), "UTF-8", encoding.c_str(), nullptr, &size, nullptr), g_free);
   if (!text || !is_utf8({text.get(), size}))
     throw Error("cannot read {}: it is not text in a known encoding; save it as CSV in UTF-8", file.string());
-  return {text.get(), size};
+  return {{text.get(), size}, encoding.starts_with("UTF") ? "" : encoding};
 }
 
 bool is_invisible(gunichar character) { return character == U'\u200B' || character == U'\uFEFF'; }
 
 }  // namespace
 
-std::string read_text(const Path& file) {
-  std::string text = read_file(file);
-  if (!is_utf8(text)) text = convert_to_utf8(text, file);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+Text read_text(const Path& file) {
+  Text text{read_file(file)};
+  if (!is_utf8(text.utf8)) text = convert_to_utf8(text.utf8, file);
+  if (text.utf8.starts_with(byte_order_mark)) text.utf8.erase(0, byte_order_mark.size());
   return text;
 }
 
 std::string valid_utf8(std::string_view bytes) {
-  if (bytes.empty()) return {};
-  return GlibText(g_utf8_make_valid(bytes.data(), length_of(bytes)), g_free).get();
+  std::string text;
+  const char* stop = nullptr;
+  while (g_utf8_validate_len(bytes.data(), bytes.size(), &stop) == 0) {
+    text.append(bytes.data(), stop).append(fmt::format("%{:02X}", static_cast<unsigned char>(*stop)));
+    bytes.remove_prefix(stop + 1 - bytes.data());
+  }
+  return text.append(bytes);
 }
 
 std::string tidy_spaces(std::string_view text) {

@@ -7,10 +7,15 @@
 
 namespace fieldmark {
 
-/// A text file in any common encoding, as UTF-8 with no byte order mark.
-std::string read_text(const Path& file);
+struct Text {
+  std::string utf8;              ///< With no byte order mark.
+  std::string guessed_encoding;  ///< "" where the file was Unicode, which takes no guess.
+};
 
-/// `bytes` with U+FFFD in place of whatever is not UTF-8.
+/// A text file in any common encoding.
+Text read_text(const Path& file);
+
+/// Writes each byte that is not UTF-8 as "%E9", so that folder names in an old encoding stay distinct.
 std::string valid_utf8(std::string_view bytes);
 
 /// No white space at either end, and one plain space for each run of it inside. Invisible spaces are dropped.

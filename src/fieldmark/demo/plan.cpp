@@ -52,13 +52,18 @@ Kind fresh_kind(Trait colour, const std::set<Kind>& taken, Uses& uses, Random& r
   throw Error("cannot plan more than {} distinct classes", taken.size());
 }
 
+Trait colour_after(Trait colour, int steps) {
+  const std::vector<Trait> colours = colour_traits();
+  return colours[(static_cast<std::size_t>(colour) + steps) % colours.size()];
+}
+
 std::vector<DrawnClass> distinct_classes(int count, Uses& uses, Random& random) {
-  std::vector<Trait> colours = colour_traits();
-  random.shuffle(colours);
+  const auto first_colour = static_cast<Trait>(random.below(colour_traits().size()));
   std::vector<DrawnClass> classes;
   std::set<Kind> taken;
   for (int index = 0; index < count; ++index) {
-    const Kind kind = fresh_kind(colours[(index / 2) % colours.size()], taken, uses, random);
+    // Pairs share a colour, and the next pair skips the hue next to it. An odd palette is still used in full.
+    const Kind kind = fresh_kind(colour_after(first_colour, index - (index % 2)), taken, uses, random);
     taken.insert(kind);
     for (const Trait trait : kind) ++uses[trait];
     classes.push_back({fresh_name(classes, random), {kind}});
@@ -66,16 +71,11 @@ std::vector<DrawnClass> distinct_classes(int count, Uses& uses, Random& random) 
   return classes;
 }
 
-Trait contrasting_colour(Trait colour) {
-  const std::vector<Trait> colours = colour_traits();
-  return colours[(static_cast<std::size_t>(colour) + 3) % colours.size()];
-}
-
 /// Two kinds that keep the features of `kind`, and differ in colour and in a further feature each.
 std::vector<Kind> two_kinds_of(const Kind& kind, Uses& uses, Random& random) {
   Kind recoloured = kind;
   recoloured.erase(colour_of(kind));
-  recoloured.insert(contrasting_colour(colour_of(kind)));
+  recoloured.insert(colour_after(colour_of(kind), 3));
   ++uses[colour_of(recoloured)];
   std::vector<Kind> kinds{kind, recoloured};
   const std::vector<Trait> features = features_for(kind, uses, random);

@@ -1,0 +1,92 @@
+#include "fieldmark/subclass/neighbours.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "fieldmark/base/parallel.hpp"
+#include "fieldmark/base/random.hpp"
+#include "fieldmark/subclass/rows.hpp"
+
+namespace fieldmark {
+namespace {
+
+constexpr int tree_count = 3;
+constexpr int leaf_size = 512;
+
+// A squared distance got from dot products keeps few digits when it is this far below the squared lengths.
+constexpr float cancellation = 1e-3F;
+
+void offer(std::span<Neighbour> list, Neighbour candidate) {
+  if (std::ranges::find(list, candidate.row, &Neighbour::row) != list.end()) return;
+  auto place = list.end() - 1;
+  for (; place != list.begin() && place[-1].squared_distance > candidate.squared_distance; --place)
+    *place = place[-1];
+  *place = candidate;
+}
+
+// Halves the rows across the line between two of them, which tends to keep a cluster on one side.
+std::array<Rows, 2> halves(const MatrixView& points, const Rows& rows, Random random) {
+  const int from = rows[random.below(rows.size())];
+  const int to = rows[random.below(rows.size())];
+  const RowVector direction = points.row(from) - points.row(to);
+  std::vector<float> positions;
+  positions.reserve(rows.size());
+  for (const int row : rows) positions.push_back(points.row(row).dot(direction));
+  const Rows order = take(rows, ascending_order(positions));
+  const auto middle = order.begin() + std::ssize(order) / 2;
+  return {Rows(order.begin(), middle), Rows(middle, order.end())};
+}
+
+}  // namespace
+
+Neighbours::Neighbours(Eigen::Index rows, int count, Eigen::Index candidates)
+    : count_(std::max(0, std::min(count, static_cast<int>(candidates) - 1))),
+      lists_(rows * count_, {-1, std::numeric_limits<float>::infinity()}) {}
+
+Neighbours::Neighbours(const MatrixView& points, int count)
+    : Neighbours(points.rows(), count, points.rows()) {
+  const Rows rows = all_rows(points.rows());
+  if (points.rows() <= exact_limit) {
+    search(points, rows, rows);
+    return;
+  }
+  for (int tree = 0; tree < tree_count; ++tree) search_tree(points, rows, tree_count + tree);
+}
+
+Neighbours::Neighbours(const MatrixView& points, int count, const Rows& candidates)
+    : Neighbours(points.rows(), count, std::ssize(candidates)) {
+  search(points, all_rows(points.rows()), candidates);
+}
+
+void Neighbours::search_tree(const MatrixView& points, const Rows& rows, std::uint64_t node) {
+  if (rows.size() <= leaf_size) return search(points, rows, rows);
+  const auto parts = halves(points, rows, Random(0, node));
+  parallel_for(2, [&](int side) { search_tree(points, parts[side], 2 * node + side); });
+}
+
+void Neighbours::search(const MatrixView& points, std::span<const int> rows, const Rows& candidates) {
+  if (count_ == 0) return;
+  const RowVector centre = mean_of(points, candidates);
+  const Matrix members = rows_about(points, candidates, centre);
+  const Vector lengths = members.rowwise().squaredNorm();
+  each_block(rows, [&](std::span<const int> block, Eigen::Index) {
+    const Matrix queries = rows_about(points, block, centre);
+    const Matrix dots = row_products(queries, members);
+    Vector distances;
+    for (Eigen::Index query = 0; query < queries.rows(); ++query) {
+      const auto list = std::span(lists_).subspan(static_cast<std::size_t>(block[query]) * count_, count_);
+      const float length = queries.row(query).squaredNorm();
+      distances = (lengths - 2 * dots.row(query).transpose()).array() + length;
+      for (Eigen::Index other = 0; other < distances.size(); ++other) {
+        float distance = distances[other];
+        if (distance >= list.back().squared_distance || candidates[other] == block[query]) continue;
+        if (distance < cancellation * length)
+          distance = (queries.row(query) - members.row(other)).squaredNorm();
+        if (distance < list.back().squared_distance) offer(list, {candidates[other], distance});
+      }
+    }
+  });
+}
+
+}  // namespace fieldmark

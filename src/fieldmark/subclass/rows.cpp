@@ -1,0 +1,80 @@
+#include "fieldmark/subclass/rows.hpp"
+
+#include <unordered_map>
+
+#include "fieldmark/base/error.hpp"
+#include "fieldmark/base/parallel.hpp"
+
+namespace fieldmark {
+
+std::vector<Rows> rows_by_individual(std::span<const int> rows, std::span<const int> individuals) {
+  std::vector<Rows> gathered;
+  std::unordered_map<int, std::size_t> places;
+  for (const int row : rows) {
+    const bool known = !individuals.empty() && individuals[row] >= 0;
+    const auto [entry, is_new] = places.try_emplace(known ? individuals[row] : -1 - row, gathered.size());
+    if (is_new) gathered.emplace_back();
+    gathered[entry->second].push_back(row);
+  }
+  return gathered;
+}
+
+Rows one_row_each(std::span<const int> rows, std::span<const int> individuals) {
+  Rows chosen;
+  for (const Rows& individual : rows_by_individual(rows, individuals)) chosen.push_back(individual.front());
+  return chosen;
+}
+
+RowVector mean_of(const MatrixView& points, std::span<const int> rows) {
+  Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(points.cols());
+  for (const int row : rows) sum += points.row(row).cast<double>();
+  return (sum / static_cast<double>(std::max<std::size_t>(rows.size(), 1))).cast<float>();
+}
+
+Matrix centred(Matrix points) {
+  points.rowwise() -= mean_of(points, all_rows(points.rows()));
+  return points;
+}
+
+Rows ascending_order(std::span<const float> values) {
+  Rows order = all_rows(values.size());
+  std::ranges::stable_sort(order, {}, [&](int index) { return values[index]; });
+  return order;
+}
+
+Matrix rows_about(const MatrixView& points, std::span<const int> rows, const RowVector& centre) {
+  Matrix taken = take_rows(points, rows);
+  taken.rowwise() -= centre;
+  return taken;
+}
+
+Rows sample_of(const Rows& rows, std::size_t count, Random& random) {
+  if (rows.size() <= count) return rows;
+  Rows positions = all_rows(rows.size());
+  random.shuffle(positions);
+  positions.resize(count);
+  std::ranges::sort(positions);
+  return take(rows, positions);
+}
+
+void each_block(std::span<const int> rows,
+                const std::function<void(std::span<const int>, Eigen::Index)>& task) {
+  constexpr Eigen::Index block_size = 256;
+  parallel_for((rows.size() + block_size - 1) / block_size, [&](int block) {
+    const Eigen::Index first = block * block_size;
+    task(rows.subspan(first, std::min(block_size, std::ssize(rows) - first)), first);
+  });
+}
+
+void check_length(std::size_t entries, std::size_t rows, const char* name) {
+  if (entries != rows) throw Error("expected {} for {} rows, but got {}", name, rows, entries);
+}
+
+void check_finite(const MatrixView& vectors) {
+  for (Eigen::Index row = 0; row < vectors.rows(); ++row) {
+    if (!std::isfinite(vectors.row(row).squaredNorm()))
+      throw Error("vector {} has a value that is infinite, too large or not a number", row + 1);
+  }
+}
+
+}  // namespace fieldmark

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "fieldmark/base/matrix.hpp"
+#include "fieldmark/base/random.hpp"
+
+namespace fieldmark {
+
+/// `rows` gathered by individual, in order of first appearance. With no `individuals`, each row is its own.
+std::vector<Rows> rows_by_individual(std::span<const int> rows, std::span<const int> individuals);
+
+/// One row for each individual among `rows`.
+Rows one_row_each(std::span<const int> rows, std::span<const int> individuals);
+
+/// The mean of the given rows.
+RowVector mean_of(const MatrixView& points, std::span<const int> rows);
+
+/// The rows less their mean.
+Matrix centred(Matrix points);
+
+/// The positions of `values` from the least to the greatest. Ties keep their order.
+Rows ascending_order(std::span<const float> values);
+
+/// A copy of the given rows, less `centre`.
+Matrix rows_about(const MatrixView& points, std::span<const int> rows, const RowVector& centre);
+
+/// At most `count` of `rows`, chosen at random and kept in order.
+Rows sample_of(const Rows& rows, std::size_t count, Random& random);
+
+/// Calls `task`, on every thread, with each short run of `rows` and the position at which it starts.
+void each_block(std::span<const int> rows,
+                const std::function<void(std::span<const int>, Eigen::Index)>& task);
+
+/// Throws an Error unless there are `rows` entries in the list called `name`.
+void check_length(std::size_t entries, std::size_t rows, const char* name);
+
+/// Throws an Error that names the first row with a value that is infinite or not a number.
+void check_finite(const MatrixView& vectors);
+
+/// The middle value, or the greater of the middle two. There must be one.
+template <typename Value>
+Value median(std::vector<Value> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace fieldmark

@@ -6,9 +6,19 @@ target_compile_definitions(fieldmark_settings INTERFACE EIGEN_DONT_PARALLELIZE)
 # One static library from src/fieldmark/<name>/. The other arguments are those of target_link_libraries.
 function(fieldmark_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/fieldmark/${name}/*.cpp)
-  if(NOT sources)
-    set(sources ${PROJECT_SOURCE_DIR}/src/fieldmark/base/random.cpp)
-  endif()
   add_library(fieldmark_${name} STATIC ${sources})
   target_link_libraries(fieldmark_${name} PUBLIC fieldmark_settings ${ARGN})
+endfunction()
+
+# Compiles files into a part, as the function <name>_files that src/fieldmark/<part>/<name>_files.hpp declares.
+function(fieldmark_embed part name)
+  set(output ${PROJECT_BINARY_DIR}/generated/${name}_files.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${name}_files
+            -DHEADER=fieldmark/${part}/${name}_files.hpp "-DFILES=${ARGN}" -P ${script}
+    DEPENDS ${ARGN} ${script}
+    VERBATIM)
+  target_sources(fieldmark_${part} PRIVATE ${output})
 endfunction()

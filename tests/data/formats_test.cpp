@@ -27,8 +27,7 @@ TEST_F(Formats, EveryFileIsReadOrHasItsReason) {
     } catch (const Error& failure) {
       // Which of these libheif can decode depends on its version and plug-ins.
       const bool is_heif = item.file.extension() == ".avif" || item.file.parent_path().filename() == "heic";
-      EXPECT_THAT(failure.what(), testing::HasSubstr(is_heif ? "libheif" : "BMP files are not read"))
-          << item.path;
+      EXPECT_TRUE(is_heif) << item.path << ": " << failure.what();
     }
   }
 }
@@ -42,7 +41,7 @@ TEST_F(Formats, AllEightOrientationsComeOutTheSame) {
 }
 
 TEST_F(Formats, OnePictureLooksTheSameInEachFormat) {
-  for (const char* name : {"hopper.jpg", "hopper.gif", "hopper.tif", "hopper.webp"})
+  for (const char* name : {"hopper.bmp", "hopper.jpg", "hopper.gif", "hopper.tif", "hopper.webp"})
     EXPECT_LT(gap(Path("pillow") / name, "pillow/hopper.png"), 4) << name;
   EXPECT_LT(gap("pillow/tiff_16bit_RGB.tiff", "pillow/tiff_16bit_RGB_target.png"), 1);
   EXPECT_LT(gap("pillow/pil_sample_cmyk.jpg", "pillow/tiff_strip_cmyk_jpeg.tif"), 2);

@@ -71,6 +71,16 @@ TEST(Image, ScalesPgmByItsOwnMaximum) {
   EXPECT_EQ(difference(decode_square("P5\n2 2\n4095\n\x00\x00\x05\x55\x0A\xAA\x0F\xFF"s, 2), expected), 0);
 }
 
+TEST(Image, ReadsBmpAndRefusesItCutShort) {
+  using namespace std::string_literals;
+  // An OS/2 header for 2 x 2 pixels of 24 bits, then padded rows from the bottom.
+  const std::string file =
+      "BM\x2A\0\0\0\0\0\0\0\x1A\0\0\0\x0C\0\0\0\2\0\2\0\1\0\x18\0"
+      "\2\2\2\3\3\3\0\0\0\0\0\1\1\1\0\0"s;
+  EXPECT_EQ(difference(decode_square(file, 2), [](int column, int row, int) { return 2 * row + column; }), 0);
+  EXPECT_THAT([&] { decode_square(file.substr(0, 36), 2); }, fails_with("the BMP file is cut short"));
+}
+
 TEST(Image, GivesPlainReasonsAndPrintsNothing) {
   const std::string jpeg = file_of(paint(96, 96, 3, waves), ".jpg");
   const std::vector<std::pair<std::string, std::string>> cases{

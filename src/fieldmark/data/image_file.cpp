@@ -6,6 +6,8 @@
 #include <mutex>
 #include <vector>
 
+#include "fieldmark/data/bmp.hpp"
+
 namespace fieldmark {
 namespace {
 
@@ -20,6 +22,8 @@ constexpr const char* extent_field = "fieldmark-extent";
 // No other loader sees a file, even to test its type: libvips would also try PDF, SVG and ImageMagick.
 // The failures are in our words because libvips keeps one message buffer for all threads.
 constexpr Format jpeg{"jpegload_source", "the JPEG file is cut short or damaged"};
+constexpr Format bmp{"gdk-pixbuf",
+                     "the BMP file is cut short or damaged, or of a kind that gdk-pixbuf cannot decode"};
 constexpr std::array formats{
     jpeg,
     Format{"pngload_source", "the PNG file is cut short or damaged"},
@@ -52,12 +56,12 @@ Format format_of(std::string_view bytes) {
   for (const Format& format : formats) {
     if (vips_foreign_is_a_source(format.loader, source.get_source()) != 0) return format;
   }
-  if (bytes.starts_with("BM")) throw Error("BMP files are not read; convert it to PNG");
-  throw Error("it is not a JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, PGM or PPM image");
+  if (is_bmp(bytes)) return bmp;
+  throw Error("it is not a JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, BMP, PGM or PPM image");
 }
 
-void check_size(int width, int height) {
-  if (std::int64_t{width} * height > most_pixels)
+void check_size(std::int64_t width, std::int64_t height) {
+  if (width * height > most_pixels)
     throw Error("the image has {} x {} pixels, and the limit is {} million", width, height,
                 most_pixels / 1'000'000);
 }
@@ -97,6 +101,11 @@ VImage ImageFile::load(int shrink) const {
 }
 
 VImage ImageFile::open(int enough) const {
+  if (std::string_view(format_.loader) == bmp.loader) {
+    const BmpHeader header = read_bmp_header(bytes_);
+    check_size(header.width, header.height);
+    return load_bmp(bytes_);
+  }
   const VImage image = load(1);
   check_size(image.width(), image.height());
   if (enough == 0 || std::string_view(format_.loader) != jpeg.loader) return image;

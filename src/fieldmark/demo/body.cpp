@@ -9,9 +9,9 @@ namespace {
 /// Points that each turn this far from the last spread evenly, like the seeds of a sunflower.
 constexpr double golden_angle = 2.39996;
 
-Shape outline_of(const Figure& figure) {
+Outline outline_of(const Figure& figure) {
   constexpr int corners = 72;
-  Shape outline;
+  Outline outline;
   for (int corner = 0; corner < corners; ++corner)
     outline.push_back(figure.edge(corner * full_turn / corners));
   return outline;
@@ -22,8 +22,8 @@ void draw_lock(const Figure& figure, Point root, Colour colour) {
   const Point flow = Point{root.x * 0.24, 0.17 + (root.y * 0.19) + (std::min(root.y, 0.0) * 0.2)} *
                      figure.random.uniform(0.7, 1.25);
   const Point wave = Point{flow.y, -flow.x} * figure.random.uniform(-0.25, 0.25);
-  const Shape spine{root, root + (flow * 0.5) + wave + Point{flow.x * 0.15, -0.03},
-                    root + flow + Point{0, 0.04}};
+  const Outline spine{root, root + (flow * 0.5) + wave + Point{flow.x * 0.15, -0.03},
+                      root + flow + Point{0, 0.04}};
   figure.canvas.fill(tube(spine, 0.06, 0.008), colour);
 }
 
@@ -53,9 +53,9 @@ void draw_spikes(const Figure& figure) {
 }
 
 /// Evenly spread places on the body.
-Shape scatter(const Figure& figure, int count) {
+Outline scatter(const Figure& figure, int count) {
   const double start = figure.random.uniform(0, full_turn);
-  Shape places;
+  Outline places;
   for (int place = 0; place < count; ++place)
     places.push_back(figure.edge(start + (place * golden_angle)) * std::sqrt(0.2 + (0.8 * place / count)));
   return places;
@@ -100,7 +100,7 @@ Point Figure::edge(double angle) const {
 }
 
 void draw_body(const Figure& figure) {
-  const Shape outline = outline_of(figure);
+  const Outline outline = outline_of(figure);
   const auto markings = [&] { draw_markings(figure); };
   if (figure.has(Trait::spikes)) draw_spikes(figure);
   if (figure.has(Trait::fur)) {
@@ -109,7 +109,7 @@ void draw_body(const Figure& figure) {
     figure.canvas.within(outline, markings);
   } else {
     figure.canvas.solid(outline, figure.skin, markings);
-    const Shape gleam{figure.edge(-2.5) * 0.88, figure.edge(-2.3) * 0.88, figure.edge(-2.1) * 0.88};
+    const Outline gleam{figure.edge(-2.5) * 0.88, figure.edge(-2.3) * 0.88, figure.edge(-2.1) * 0.88};
     figure.canvas.fill(tube(gleam, 0.02, 0.045), paints::white.faded(0.45));
   }
 }

@@ -55,13 +55,13 @@ Pattern oval_gradient(const Bounds& bounds, Point focus, double reach) {
   return gradient;
 }
 
-Bounds bounds_of(const Shape& shape) {
+Bounds bounds_of(const Outline& shape) {
   const auto [left, right] = std::ranges::minmax(shape, {}, &Point::x);
   const auto [top, bottom] = std::ranges::minmax(shape, {}, &Point::y);
   return {{left.x, top.y}, {right.x, bottom.y}};
 }
 
-void trace(cairo_t* context, const Shape& shape) {
+void trace(cairo_t* context, const Outline& shape) {
   cairo_new_path(context);
   for (const Point point : shape) cairo_line_to(context, point.x, point.y);
 }
@@ -85,13 +85,13 @@ Canvas::Canvas(int side) : context_(new_context(side), cairo_destroy) {
   cairo_set_line_join(context_.get(), CAIRO_LINE_JOIN_ROUND);
 }
 
-void Canvas::fill(const Shape& shape, Colour colour) {
+void Canvas::fill(const Outline& shape, Colour colour) {
   trace(context_.get(), shape);
   use_colour(context_.get(), colour);
   cairo_fill(context_.get());
 }
 
-void Canvas::blend(const Shape& shape, Colour top, Colour bottom) {
+void Canvas::blend(const Outline& shape, Colour top, Colour bottom) {
   const auto [low, high] = bounds_of(shape);
   trace(context_.get(), shape);
   use_gradient(context_.get(), {cairo_pattern_create_linear(0, low.y, 0, high.y), cairo_pattern_destroy},
@@ -100,19 +100,19 @@ void Canvas::blend(const Shape& shape, Colour top, Colour bottom) {
 }
 
 void Canvas::glow(Point centre, double half_width, double half_height, Colour colour) {
-  const Shape rim = oval(centre, half_width, half_height);
+  const Outline rim = oval(centre, half_width, half_height);
   trace(context_.get(), rim);
   use_gradient(context_.get(), oval_gradient(bounds_of(rim), {}, 1),
                {{0, colour}, {0.5, colour.faded(colour.opacity * 0.7)}, {1, colour.faded(0)}});
   cairo_fill(context_.get());
 }
 
-void Canvas::line(const Shape& points, double width, Colour colour) {
+void Canvas::line(const Outline& points, double width, Colour colour) {
   trace(context_.get(), points);
   stroke(context_.get(), width, colour);
 }
 
-void Canvas::solid(const Shape& shape, Colour colour, const Drawing& markings) {
+void Canvas::solid(const Outline& shape, Colour colour, const Drawing& markings) {
   fill(shape, colour);
   if (markings) within(shape, markings);
   const Colour light = colour.lighter(0.8);
@@ -126,7 +126,7 @@ void Canvas::solid(const Shape& shape, Colour colour, const Drawing& markings) {
   stroke(context_.get(), outline_width, shade);
 }
 
-void Canvas::within(const Shape& shape, const Drawing& drawing) {
+void Canvas::within(const Outline& shape, const Drawing& drawing) {
   placed({}, [&] {
     trace(context_.get(), shape);
     cairo_clip(context_.get());

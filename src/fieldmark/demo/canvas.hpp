@@ -49,22 +49,22 @@ class Canvas {
 
   explicit Canvas(int side);
 
-  void fill(const Shape& shape, Colour colour);
+  void fill(const Outline& shape, Colour colour);
 
   /// Fills with a blend from the shape's top to its bottom.
-  void blend(const Shape& shape, Colour top, Colour bottom);
+  void blend(const Outline& shape, Colour top, Colour bottom);
 
   /// An oval of colour that fades to nothing at its rim.
   void glow(Point centre, double half_width, double half_height, Colour colour);
 
   /// An open line with round ends.
-  void line(const Shape& points, double width, Colour colour);
+  void line(const Outline& points, double width, Colour colour);
 
   /// A rounded, outlined object lit from above. `markings` are painted on it, under the light and shade.
-  void solid(const Shape& shape, Colour colour, const Drawing& markings = {});
+  void solid(const Outline& shape, Colour colour, const Drawing& markings = {});
 
   /// Runs `drawing` with paint kept inside `shape`.
-  void within(const Shape& shape, const Drawing& drawing);
+  void within(const Outline& shape, const Drawing& drawing);
 
   /// Runs `drawing` in another frame of reference.
   void placed(const Placement& placement, const Drawing& drawing);

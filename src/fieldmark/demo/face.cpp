@@ -35,8 +35,9 @@ void draw_eye(const Figure& figure, const Expression& expression, Point centre, 
   canvas.solid(oval(centre, radius, radius * 1.08), paints::white, [&] {
     draw_eyeball(canvas, expression, centre, radius);
     const Point lid = centre + Point{0, radius * ((2 * expression.droop) - 1)};
-    const Shape lashes = curve({lid + Point{-radius, radius * 0.2}, lid, lid + Point{radius, radius * 0.2}});
-    Shape cover = lashes;
+    const Outline lashes =
+        curve({lid + Point{-radius, radius * 0.2}, lid, lid + Point{radius, radius * 0.2}});
+    Outline cover = lashes;
     cover.insert(cover.end(), {lid + Point{radius, -radius}, lid + Point{-radius, -radius}});
     canvas.fill(cover, figure.skin.darker(0.08));
     canvas.line(lashes, 0.03, figure.skin.darker(0.68));
@@ -52,7 +53,7 @@ void draw_brow(const Figure& figure, const Expression& expression, Point centre)
 
 void draw_glasses(Canvas& canvas) {
   canvas.on_both_sides([&] {
-    Shape rim = circle({0.41, 0}, 0.34);
+    Outline rim = circle({0.41, 0}, 0.34);
     canvas.fill(rim, {200, 0.8, 0.9, 0.35});
     rim.push_back(rim.front());
     canvas.line(rim, 0.075, paints::ink);
@@ -63,7 +64,7 @@ void draw_glasses(Canvas& canvas) {
 
 void draw_sunglasses(Canvas& canvas) {
   canvas.on_both_sides([&] {
-    const Shape lens =
+    const Outline lens =
         loop({{0.1, -0.17}, {0.42, -0.23}, {0.76, -0.17}, {0.68, 0.18}, {0.42, 0.27}, {0.17, 0.17}});
     canvas.line(curve({{0, -0.13}, {0.42, -0.2}, {0.9, -0.17}}), 0.09, paints::ink);
     canvas.solid(lens, paints::ink, [&] {
@@ -86,7 +87,7 @@ void draw_eyes(const Figure& figure) {
 }
 
 /// A row of teeth along `lip`; they point down where `length` is positive.
-void draw_teeth(Canvas& canvas, const Shape& lip, double length) {
+void draw_teeth(Canvas& canvas, const Outline& lip, double length) {
   for (std::size_t start = 0; start + 2 < lip.size(); start += 2)
     canvas.solid({lip[start], lip[start + 1] + Point{0, length}, lip[start + 2]}, paints::white);
 }
@@ -98,8 +99,8 @@ void draw_mouth(const Figure& figure) {
   const double gape = toothy ? figure.random.uniform(0.44, 0.54) : figure.random.uniform(0.1, 0.32);
   const Point left{-width, figure.random.uniform(-0.08, 0)};
   const Point right{width, figure.random.uniform(-0.08, 0)};
-  const Shape upper{left, {0, 0.04}, right};
-  const Shape lower{right, {width * 0.6, gape * 0.75}, {0, gape}, {-width * 0.6, gape * 0.75}, left};
+  const Outline upper{left, {0, 0.04}, right};
+  const Outline lower{right, {width * 0.6, gape * 0.75}, {0, gape}, {-width * 0.6, gape * 0.75}, left};
   canvas.solid(curves({upper, lower}), {345, 0.55, 0.18}, [&] {
     canvas.fill(oval({width * 0.1, gape + 0.02}, width * 0.55, gape * 0.45), {352, 0.8, 0.68});
     if (!toothy) return;

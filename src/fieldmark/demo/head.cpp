@@ -6,7 +6,7 @@ namespace fieldmark {
 namespace {
 
 void draw_horn(const Figure& figure) {
-  const Shape spine{{-0.08, 0.1}, {0.26, -0.14}, {0.4, -0.48}, {figure.random.uniform(0.16, 0.3), -0.84}};
+  const Outline spine{{-0.08, 0.1}, {0.26, -0.14}, {0.4, -0.48}, {figure.random.uniform(0.16, 0.3), -0.84}};
   figure.canvas.solid(tube(spine, 0.25, 0.015), paints::ivory, [&] {
     for (const double level : {-0.14, -0.32, -0.5})
       figure.canvas.line(curve({{0, level - 0.08}, {0.3, level}, {0.6, level + 0.02}}), 0.025,
@@ -35,17 +35,17 @@ void draw_antenna(const Figure& figure) {
 }
 
 void draw_antler(const Figure& figure) {
-  const std::vector<Shape> branches{{{0, 0.1}, {0.14, -0.28}, {0.46, -0.56}, {0.54, -0.98}},
-                                    {{0.12, -0.25}, {-0.06, -0.44}, {-0.1, -0.66}},
-                                    {{0.3, -0.44}, {0.2, -0.66}, {0.22, -0.88}},
-                                    {{0.4, -0.5}, {0.68, -0.54}, {0.84, -0.74}}};
-  for (const Shape& branch : branches) figure.canvas.line(curve(branch), 0.155, paints::wood.darker(0.6));
-  for (const Shape& branch : branches) figure.canvas.line(curve(branch), 0.095, paints::wood.lighter(0.15));
+  const std::vector<Outline> branches{{{0, 0.1}, {0.14, -0.28}, {0.46, -0.56}, {0.54, -0.98}},
+                                      {{0.12, -0.25}, {-0.06, -0.44}, {-0.1, -0.66}},
+                                      {{0.3, -0.44}, {0.2, -0.66}, {0.22, -0.88}},
+                                      {{0.4, -0.5}, {0.68, -0.54}, {0.84, -0.74}}};
+  for (const Outline& branch : branches) figure.canvas.line(curve(branch), 0.155, paints::wood.darker(0.6));
+  for (const Outline& branch : branches) figure.canvas.line(curve(branch), 0.095, paints::wood.lighter(0.15));
 }
 
 void draw_crown(Canvas& canvas) {
-  const Shape rim{{-0.46, 0.08}, {-0.62, -0.5}, {-0.38, -0.26}, {-0.3, -0.6}, {-0.14, -0.28}, {0, -0.68},
-                  {0.14, -0.28}, {0.3, -0.6},   {0.38, -0.26},  {0.62, -0.5}, {0.46, 0.08}};
+  const Outline rim{{-0.46, 0.08}, {-0.62, -0.5}, {-0.38, -0.26}, {-0.3, -0.6}, {-0.14, -0.28}, {0, -0.68},
+                    {0.14, -0.28}, {0.3, -0.6},   {0.38, -0.26},  {0.62, -0.5}, {0.46, 0.08}};
   canvas.solid(rim, paints::gold);
   for (std::size_t peak = 1; peak < rim.size(); peak += 2)
     canvas.solid(circle(rim[peak], 0.06), paints::gold);

@@ -7,8 +7,8 @@ namespace {
 
 void draw_bat_wing(const Figure& figure) {
   const Point wrist{0.55, -0.92};
-  const Shape tips{{1.3, -0.3}, {0.92, 0.12}, {0.45, 0.34}, {-0.1, 0.4}};
-  std::vector<Shape> edges{{{-0.1, -0.1}, {0.3, -0.42}, wrist}, {wrist, {1.02, -0.72}, tips[0]}};
+  const Outline tips{{1.3, -0.3}, {0.92, 0.12}, {0.45, 0.34}, {-0.1, 0.4}};
+  std::vector<Outline> edges{{{-0.1, -0.1}, {0.3, -0.42}, wrist}, {wrist, {1.02, -0.72}, tips[0]}};
   for (std::size_t tip = 1; tip < tips.size(); ++tip)
     edges.push_back({tips[tip - 1], ((tips[tip - 1] + tips[tip]) * 0.42) + (wrist * 0.16), tips[tip]});
   figure.canvas.solid(curves(edges), figure.skin.darker(0.42));
@@ -20,13 +20,13 @@ void draw_bat_wing(const Figure& figure) {
 void draw_butterfly_wing(const Figure& figure) {
   Canvas& canvas = figure.canvas;
   const auto draw_lobe = [&] {
-    const Shape lobe = loop({{-0.2, 0}, {0.35, -0.36}, {1, -0.46}, {1.3, -0.1}, {1.02, 0.38}, {0.4, 0.34}});
+    const Outline lobe = loop({{-0.2, 0}, {0.35, -0.36}, {1, -0.46}, {1.3, -0.1}, {1.02, 0.38}, {0.4, 0.34}});
     canvas.solid(lobe, figure.skin.lighter(0.45), [&] {
       for (const double spread : {-0.4, -0.13, 0.13, 0.4})
         canvas.line(curve({{0, 0}, {0.6, spread * 0.45}, {1.2, spread * 1.2}}), 0.025, paints::ink);
       canvas.line(lobe, 0.3, paints::ink);
       for (const Point dot :
-           Shape{{0.8, -0.39}, {1.02, -0.38}, {1.19, -0.21}, {1.2, 0.02}, {1.08, 0.22}, {0.86, 0.33}})
+           Outline{{0.8, -0.39}, {1.02, -0.38}, {1.19, -0.21}, {1.2, 0.02}, {1.08, 0.22}, {0.86, 0.33}})
         canvas.fill(circle(dot, 0.045), paints::white);
     });
   };
@@ -52,12 +52,12 @@ void draw_tentacle(const Figure& figure, double spread, Colour colour) {
   const Point bend{(spread * 1.05) + random.uniform(-0.05, 0.05),
                    figure.floor() - 0.1 - (spread * spread * 0.35)};
   const double curl = random.uniform(0.16, 0.24);
-  const Shape spine{root,
-                    ((root + bend) * 0.5) + Point{-0.08, 0.05},
-                    bend,
-                    bend + (Point{1.5, 0.1} * curl),
-                    bend + (Point{2.3, -0.9} * curl),
-                    bend + (Point{1.7, -1.6} * curl)};
+  const Outline spine{root,
+                      ((root + bend) * 0.5) + Point{-0.08, 0.05},
+                      bend,
+                      bend + (Point{1.5, 0.1} * curl),
+                      bend + (Point{2.3, -0.9} * curl),
+                      bend + (Point{1.7, -1.6} * curl)};
   // A pale underside and no suckers, which the encoder takes for polka dots.
   figure.canvas.solid(tube(spine, 0.21, 0.035), colour, [&] {
     figure.canvas.placed({{-0.02, 0.1}}, [&] { figure.canvas.line(curve(spine), 0.1, colour.lighter(0.5)); });

@@ -38,10 +38,10 @@ struct Scene {
 
   /// Land from about `rise` above the horizon down, with a crest that rolls by `roll`.
   void ridge(double rise, double roll, Colour top, Colour bottom) const {
-    Shape crest;
+    Outline crest;
     for (int knot = 0; knot <= 4; ++knot)
       crest.push_back({knot / 4.0, horizon - rise + random.uniform(-roll, roll)});
-    Shape land = curve(crest);
+    Outline land = curve(crest);
     const double foot = rise > 0 ? horizon + 0.1 : 1;
     land.insert(land.end(), {{1, foot}, {0, foot}});
     canvas.blend(land, top, bottom);
@@ -56,15 +56,15 @@ struct Scene {
 };
 
 void draw_cloud(Canvas& canvas) {
-  const Shape cloud = curves({{{-1, 0}, {-0.92, -0.28}, {-0.56, -0.34}},
-                              {{-0.56, -0.34}, {-0.34, -0.72}, {0.1, -0.74}, {0.34, -0.42}},
-                              {{0.34, -0.42}, {0.78, -0.38}, {1, 0}}});
+  const Outline cloud = curves({{{-1, 0}, {-0.92, -0.28}, {-0.56, -0.34}},
+                                {{-0.56, -0.34}, {-0.34, -0.72}, {0.1, -0.74}, {0.34, -0.42}},
+                                {{0.34, -0.42}, {0.78, -0.38}, {1, 0}}});
   canvas.blend(cloud, paints::white.faded(0.9), paints::white.faded(0.35));
 }
 
 void draw_tree(Canvas& canvas, Colour leaves) {
   canvas.fill(tube({{0, 0}, {0.02, -0.6}}, 0.055, 0.035), paints::wood.lighter(0.3));
-  for (const Point clump : Shape{{-0.19, -0.56}, {0.2, -0.58}, {0, -0.8}})
+  for (const Point clump : Outline{{-0.19, -0.56}, {0.2, -0.58}, {0, -0.8}})
     canvas.blend(circle(clump, 0.27), leaves.lighter(0.22), leaves);
 }
 

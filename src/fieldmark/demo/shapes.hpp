@@ -19,28 +19,28 @@ inline Point operator*(Point point, double factor) { return {point.x * factor, p
 constexpr double full_turn = 2 * std::numbers::pi;
 
 /// Points joined by straight lines; a curve is many short ones.
-using Shape = std::vector<Point>;
+using Outline = std::vector<Point>;
 
 /// The point at `distance` from the origin, in the direction of `angle`.
 Point polar(double angle, double distance = 1);
 
-Shape oval(Point centre, double half_width, double half_height);
-Shape circle(Point centre, double radius);
-Shape rectangle(Point top_left, Point bottom_right);
+Outline oval(Point centre, double half_width, double half_height);
+Outline circle(Point centre, double radius);
+Outline rectangle(Point top_left, Point bottom_right);
 
 /// Five points, the first of them at `angle`.
-Shape star(Point centre, double radius, double angle = -full_turn / 4);
+Outline star(Point centre, double radius, double angle = -full_turn / 4);
 
 /// A smooth line from the first of `knots` to the last, through the others.
-Shape curve(const Shape& knots);
+Outline curve(const Outline& knots);
 
 /// Curves end to end, with a corner where two meet.
-Shape curves(const std::vector<Shape>& pieces);
+Outline curves(const std::vector<Outline>& pieces);
 
 /// A smooth ring through `knots`.
-Shape loop(const Shape& knots);
+Outline loop(const Outline& knots);
 
 /// The outline of a tube with round ends that follows `curve(knots)` and tapers evenly.
-Shape tube(const Shape& knots, double first_radius, double last_radius);
+Outline tube(const Outline& knots, double first_radius, double last_radius);
 
 }  // namespace fieldmark

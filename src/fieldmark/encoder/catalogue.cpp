@@ -5,24 +5,9 @@
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/encoder/siglip.hpp"
-#include "fieldmark/runtime/hub.hpp"
 
 namespace fieldmark {
 namespace {
-
-PinnedModel pinned_siglip() {
-  const auto in_lfs = [](const char* name, std::int64_t size, const char* hash) {
-    return PinnedFile{name, size, hash, hash};
-  };
-  return {.repository = default_encoder,
-          .commit = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-          .files = {{"config.json", 432, "cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688",
-                     "54bbd19bf5ee8f3dad513be4042dfa5dd9d85f15"},
-                    in_lfs("spiece.model", 798'330,
-                           "1e5036bed065526c3c212dfbe288752391797c4bb1a284aa18c9a0b23fcaf8ec"),
-                    in_lfs("model.safetensors", 812'672'320,
-                           "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8")}};
-}
 
 class SiglipEncoder : public Encoder {
  public:
@@ -64,9 +49,23 @@ std::string remembered_hash(const Path& file, Cache& cache) {
 
 }  // namespace
 
+PinnedModel default_model() {
+  const auto in_lfs = [](const char* name, std::int64_t size, const char* hash) {
+    return PinnedFile{name, size, hash, hash};
+  };
+  return {.repository = default_encoder,
+          .commit = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+          .files = {{"config.json", 432, "cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688",
+                     "54bbd19bf5ee8f3dad513be4042dfa5dd9d85f15"},
+                    in_lfs("spiece.model", 798'330,
+                           "1e5036bed065526c3c212dfbe288752391797c4bb1a284aa18c9a0b23fcaf8ec"),
+                    in_lfs("model.safetensors", 812'672'320,
+                           "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8")}};
+}
+
 std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precision, Cache& cache,
                                       const Progress& progress) {
-  const PinnedModel pinned = pinned_siglip();
+  const PinnedModel pinned = default_model();
   std::string hashes;
   if (name == pinned.repository) {
     for (const auto& file : pinned.files) hashes += file.sha256;

@@ -22,11 +22,21 @@ class Embedder {
   /// A unit vector per item. Fills in the items' hashes, and moves those that cannot be read to `skipped`.
   Matrix embed_images(Dataset& dataset);
 
+  /// The regions of items that `embed_images` has seen, as in `EncodedImages`. They are twelve times the size
+  /// of a vector, so only those of the first images of each class in hash order are cached along the way;
+  /// others are encoded again.
+  std::vector<Matrix> embed_regions(const std::vector<Item>& items);
+
+  /// The vector of a plain grey image.
+  RowVector embed_blank();
+
   /// A unit vector per phrase.
   Matrix embed_phrases(std::span<const std::string> phrases);
 
  private:
   [[nodiscard]] std::string key(std::string_view kind, std::string_view content) const;
+
+  ImageTower& image_tower();
 
   std::unique_ptr<Encoder> encoder_;
   EncoderIdentity identity_;

@@ -4,19 +4,33 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "fieldmark/base/matrix.hpp"
 #include "fieldmark/data/image.hpp"
 
 namespace fieldmark {
 
+inline constexpr const char* default_encoder = "google/siglip-base-patch16-224";
+
 enum class Precision : std::uint8_t { fast, exact };
+
+std::string_view name_of(Precision precision);
+Precision precision_named(const std::string& name);
 
 /// What decides an encoder's vectors. Two encoders with one digest and precision share a cache.
 struct EncoderIdentity {
   std::string name;    ///< A hub name or a folder.
   std::string digest;  ///< Of the model's files.
   Precision precision = Precision::fast;
+};
+
+struct EncodedImages {
+  Matrix vectors;  ///< A unit vector per image.
+
+  /// For each image, a unit vector per cell of a square grid over it, row by row, in the space of the
+  /// phrases. Empty if the encoder has no patch tokens.
+  std::vector<Matrix> regions;
 };
 
 class ImageTower {
@@ -26,8 +40,8 @@ class ImageTower {
   /// The width and height of the images that it takes.
   [[nodiscard]] virtual int side() const = 0;
 
-  /// A unit vector per image. Called from several threads at once.
-  virtual Matrix encode(std::span<const Image> images) = 0;
+  /// Called from several threads at once.
+  virtual EncodedImages encode(std::span<const Image> images) = 0;
 };
 
 class TextTower {

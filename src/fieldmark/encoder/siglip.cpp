@@ -2,11 +2,10 @@
 
 #include <openvino/op/convert.hpp>
 #include <openvino/op/convolution.hpp>
-#include <openvino/op/matmul.hpp>
 #include <openvino/op/parameter.hpp>
-#include <openvino/op/softmax.hpp>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/encoder/pooling_head.hpp"
 #include "fieldmark/encoder/siglip_config.hpp"
 #include "fieldmark/encoder/tokenizer.hpp"
 #include "fieldmark/runtime/network.hpp"
@@ -32,33 +31,6 @@ Node embed_patches(const Node& pixels, const Safetensors& weights, const SiglipC
   return add(transpose(reshape(patches, {0, width, grid * grid}), {0, 2, 1}), constant(offsets));
 }
 
-/// The pooling head: a learned probe attends to the tokens, and an MLP follows. The probe is a constant, so
-/// it is multiplied into the key weights here, and tokens are mixed before their values are projected.
-Node pool(const Node& tokens, const Transformer& parts) {
-  const std::string name = "vision_model.head.";
-  const std::int64_t width = parts.config.width;
-  const std::int64_t heads = parts.config.heads;
-  const std::int64_t size = width / heads;
-  const Matrix projections = parts.weights->read(name + "attention.in_proj_weight", {3 * width, width});
-  const Matrix biases = parts.weights->read(name + "attention.in_proj_bias", {3 * width});
-  const Matrix probe = parts.weights->read(name + "probe", {1, 1, width});
-  const Matrix query = (row_products(probe, projections.topRows(width)) + biases.leftCols(width)) /
-                       std::sqrt(static_cast<float>(size));
-  Matrix keys(heads, width);
-  for (int head = 0; head < heads; ++head) {
-    keys.row(head) =
-        product(query.middleCols(head * size, size), projections.middleRows(width + head * size, size));
-  }
-  const Node logits = make_node<ov::op::v0::MatMul>(tokens, constant(keys), false, true);
-  const Node shares = make_node<ov::op::v8::Softmax>(transpose(logits, {0, 2, 1}), 2);
-  const Node mixed = reshape(make_node<ov::op::v0::MatMul>(shares, tokens), {0, heads, 1, width});
-  const Node values = make_node<ov::op::v0::MatMul>(
-      mixed, constant(projections.bottomRows(width), {1, heads, size, width}), false, true);
-  const Node attended = parts.dense(add(reshape(values, {0, 1, width}), constant(biases.rightCols(width))),
-                                    name + "attention.out_proj", parts.config.width);
-  return add(attended, parts.mlp(parts.layer_norm(attended, name + "layernorm"), name + "mlp"));
-}
-
 std::shared_ptr<ov::Model> image_graph(const Safetensors& weights, const SiglipConfig& config,
                                        Arithmetic arithmetic) {
   const Transformer parts{&weights, config.vision, arithmetic};
@@ -66,7 +38,8 @@ std::shared_ptr<ov::Model> image_graph(const Safetensors& weights, const SiglipC
       ov::element::u8, ov::PartialShape{-1, config.image_side, config.image_side, 3});
   const Node encoded = parts.layers(embed_patches(pixels, weights, config), "vision_model.encoder", false);
   const Node tokens = parts.layer_norm(encoded, "vision_model.post_layernorm");
-  return std::make_shared<ov::Model>(ov::OutputVector{pool(tokens, parts.unquantised())},
+  const PoolingHead head(parts);
+  return std::make_shared<ov::Model>(ov::OutputVector{head.whole_image(tokens), head.regions(tokens)},
                                      ov::ParameterVector{pixels});
 }
 
@@ -100,7 +73,7 @@ class SiglipImageTower : public ImageTower {
 
   [[nodiscard]] int side() const override { return config_.image_side; }
 
-  Matrix encode(std::span<const Image> images) override {
+  EncodedImages encode(std::span<const Image> images) override {
     const auto extent = static_cast<std::size_t>(side());
     ov::Tensor pixels(ov::element::u8, {images.size(), extent, extent, 3});
     auto* next = pixels.data<std::uint8_t>();
@@ -110,7 +83,13 @@ class SiglipImageTower : public ImageTower {
       }
       next = std::copy(image.pixels.begin(), image.pixels.end(), next);
     }
-    return unit_vectors(network_.run(pixels).front());
+    const std::vector<Matrix> outputs = network_.run(pixels);
+    EncodedImages encoded{.vectors = unit_vectors(outputs[0])};
+    const Eigen::Index cells = outputs[1].rows() / std::ssize(images);
+    for (Eigen::Index first = 0; first < outputs[1].rows(); first += cells) {
+      encoded.regions.push_back(unit_vectors(outputs[1].middleRows(first, cells)));
+    }
+    return encoded;
   }
 
  private:

@@ -1,0 +1,11 @@
+# Run with -P. Writes OUTPUT, a C++ file in which FUNCTION, declared in HEADER, returns the FILES.
+set(entries "")
+foreach(file IN LISTS FILES)
+  file(READ ${file} hex HEX)
+  string(LENGTH "${hex}" size)
+  math(EXPR size "${size} / 2")
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  get_filename_component(name ${file} NAME)
+  string(APPEND entries "      {\"${name}\", {\"${escaped}\", ${size}}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"\n\nfieldmark::EmbeddedFiles fieldmark::${FUNCTION}() {\n  return {\n${entries}  };\n}\n")

@@ -1,0 +1,91 @@
+#include "cli/command.hpp"
+#include "cli/summary.hpp"
+#include "fieldmark/study/embed.hpp"
+#include "fieldmark/study/jobs.hpp"
+#include "fieldmark/study/predict.hpp"
+
+namespace fieldmark {
+namespace {
+
+constexpr const char* data_help = "A folder of class folders, or a CSV file with path and label columns";
+constexpr const char* run_help = "The folder for the results";
+
+template <bool Describe, bool Subclasses>
+Job run_command(Arguments& arguments) {
+  const auto request =
+      std::make_shared<RunRequest>(RunRequest{.describe = Describe, .subclasses = Subclasses});
+  arguments.positional("DATA", request->data, data_help);
+  arguments.output(request->folder, run_help);
+  if (Describe) arguments.options(request->describe_options);
+  if (Subclasses) arguments.options(request->view_options);
+  arguments.options(request->data_options);
+  return
+      [request](const Progress& progress) { return summarise_run(run(*request, progress), request->folder); };
+}
+
+Job demo_command(Arguments& arguments) {
+  const auto request = std::make_shared<RunRequest>();
+  const auto options = std::make_shared<DemoOptions>();
+  arguments.output(request->folder, run_help);
+  arguments.options(*options);
+  arguments.options(request->data_options);
+  return [request, options](const Progress& progress) {
+    const Json result = demo(*request, *options, progress);
+    return fmt::format("{}Planted answers: {}\n", summarise_run(result, request->folder),
+                       (request->folder / "creatures/truth.json").string());
+  };
+}
+
+Job predict_command(Arguments& arguments) {
+  struct Request {
+    Path run;
+    std::vector<Path> paths;
+    Path output;
+    PredictOptions options;
+  };
+  const auto request = std::make_shared<Request>();
+  arguments.positional("RUN", request->run, "A run's folder, or its classifier.json");
+  arguments.positional("PATH", request->paths, "Image files, or folders of them");
+  arguments.output(request->output, "A CSV file to write, in place of printing each image", false);
+  arguments.options(request->options);
+  return [request](const Progress& progress) {
+    const auto& [run, paths, output, options] = *request;
+    const auto images = classify(run, paths, output, options, progress);
+    if (output.empty()) return summarise_predictions(images);
+    return fmt::format("Classified {} images, {} of them unlike every class: {}\n", images.size(),
+                       std::ranges::count(images, true, &ClassifiedImage::unlike_every_class),
+                       output.string());
+  };
+}
+
+Job embed_command(Arguments& arguments) {
+  struct Request {
+    Path data;
+    Path output;
+    DataOptions options;
+  };
+  const auto request = std::make_shared<Request>();
+  arguments.positional("DATA", request->data, data_help);
+  arguments.output(request->output, "F.npy; F.rows.csv is written beside it");
+  arguments.options(request->options);
+  return [request](const Progress& progress) {
+    const auto [images, dimensions, rows_file] =
+        embed(request->data, request->output, request->options, progress);
+    return fmt::format("{} vectors of {} dimensions: {}, {}\n", images, dimensions, request->output.string(),
+                       rows_file.string());
+  };
+}
+
+}  // namespace
+}  // namespace fieldmark
+
+int main(int count, char** arguments) {
+  using namespace fieldmark;
+  return dispatch({{"run", "Find field marks and subclasses, and write a report", run_command<true, true>},
+                   {"describe", "Find the field marks of each class", run_command<true, false>},
+                   {"subclasses", "Find the labels that hide subclasses", run_command<false, true>},
+                   {"predict", "Classify images with a run's marks, and say why", predict_command},
+                   {"embed", "Write a unit vector for each image", embed_command},
+                   {"demo", "Draw a small image set with known answers, and run on it", demo_command}},
+                  count, arguments);
+}

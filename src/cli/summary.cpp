@@ -1,0 +1,185 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace fieldmark {
+namespace {
+
+constexpr std::size_t most_lines = 30;  // Of any one list; the report has the rest.
+
+using Lines = std::vector<std::string>;
+
+std::string text(const Json& value) { return value.get<std::string>(); }
+std::string percent(const Json& share) { return fmt::format("{:.0f}%", 100 * share.get<double>()); }
+
+std::string counted(std::size_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+void add_list(Lines& lines, const Lines& list) {
+  const auto shown = std::span(list).first(std::min(list.size(), most_lines));
+  lines.insert(lines.end(), shown.begin(), shown.end());
+  if (shown.size() < list.size())
+    lines.push_back(fmt::format("  ... and {} more lines in the report", list.size() - shown.size()));
+}
+
+std::string marks_text(const Json& marks) {
+  Lines texts;
+  for (const Json& mark : marks)
+    texts.push_back(text(mark["text"]) + (mark["kind"] == "context" ? " [context]" : ""));
+  return texts.empty() ? "(no phrase fits)" : fmt::to_string(fmt::join(texts, "; "));
+}
+
+void add_marks(Lines& lines, const Json& part) {
+  std::set<std::string> subjects;
+  std::size_t width = 0;
+  for (const Json& entry : part["classes"]) {
+    subjects.insert(text(entry["subject"]));
+    width = std::clamp<std::size_t>(text(entry["name"]).size(), width, 32);
+  }
+  lines.push_back(subjects.size() == 1 ? fmt::format("\nField marks of {}", *subjects.begin())
+                                       : "\nField marks");
+  Lines list;
+  for (const Json& entry : part["classes"]) {
+    list.push_back(fmt::format("  {:<{}}  {}{}", text(entry["name"]), width,
+                               subjects.size() > 1 ? text(entry["subject"]) + ": " : "",
+                               marks_text(entry["marks"])));
+  }
+  add_list(lines, list);
+}
+
+void add_evaluation(Lines& lines, const Json& part) {
+  const Json& evaluation = part["evaluation"];
+  const Json& accuracy = evaluation["accuracy"];
+  lines.push_back(fmt::format(
+      "\nThese marks get {} of {} {} images right (95% interval {} to {}; balanced {}; chance {}).",
+      percent(accuracy["value"]), evaluation["judged_images"].dump(), text(evaluation["method"]),
+      percent(accuracy["low"]), percent(accuracy["high"]), percent(evaluation["balanced_accuracy"]["value"]),
+      percent(evaluation["chance"])));
+  lines.push_back(fmt::format("For comparison, a linear probe gets {}, and nonsense words {}.",
+                              percent(evaluation["controls"]["probe"]["accuracy"]["value"]),
+                              percent(evaluation["controls"]["nonsense"]["accuracy"]["value"])));
+  for (const Json& warning : evaluation["warnings"]) lines.push_back(text(warning));
+  for (const Json& note : part["notes"]) lines.push_back(text(note));
+}
+
+void add_context(Lines& lines, const Json& findings) {
+  if (!findings.empty()) lines.emplace_back("\nThe photo, not the subject, gives these classes away");
+  Lines list;
+  for (const Json& finding : findings) {
+    const std::string elsewhere = text(finding["text_elsewhere"]);
+    list.push_back(fmt::format("  {}: {} ({} of its images, {} of the others{})", text(finding["label"]),
+                               text(finding["text"]), percent(finding["share"]),
+                               percent(finding["share_elsewhere"]),
+                               elsewhere.empty() ? "" : ", which are most often " + elsewhere));
+  }
+  add_list(lines, list);
+}
+
+std::string group_line(const std::string& number, const Json& group) {
+  return fmt::format("    {} {:>5} images{}", number, group["images"].dump(),
+                     group["marks"].is_null() ? "" : "  " + marks_text(group["marks"]));
+}
+
+/// Groups that the recurring factor alone accounts for are reported once, with the factor.
+Lines split_lines(const Json& entry) {
+  const Json& groups = entry["groups"];
+  const bool peculiar =
+      std::ranges::any_of(groups, [](const Json& group) { return group["peculiar"].get<bool>(); });
+  Lines lines{fmt::format("  {}: {} groups{} (strength {:.2f})", text(entry["name"]), groups.size(),
+                          peculiar ? "" : ", by the recurring factor", entry["strength"].get<double>())};
+  if (!peculiar) return lines;
+  for (const Json& group : groups) lines.push_back(group_line(group["subclass"].dump() + ".", group));
+  std::set<std::string> followed;
+  for (const Json& follows : entry["follows"])
+    followed.insert(follows["source"] == "column" ? "the column " + follows["name"].dump()
+                                                  : "the " + text(follows["name"]));
+  if (!followed.empty()) lines.push_back(fmt::format("    The split follows {}.", fmt::join(followed, ", ")));
+  return lines;
+}
+
+void add_verdicts(Lines& lines, const Json& part) {
+  std::vector<Json> ranked = part["classes"];
+  std::ranges::stable_sort(ranked, {}, [](const Json& entry) { return entry["rank"].get<int>(); });
+  std::map<std::string, Lines> names;
+  Lines list;
+  for (const Json& entry : ranked) {
+    names[text(entry["verdict"])].push_back(text(entry["name"]));
+    if (entry["verdict"] == "splits") std::ranges::move(split_lines(entry), std::back_inserter(list));
+  }
+  const std::size_t splits = names["splits"].size();
+  lines.push_back(splits == 0 ? "\nNo subclasses found"
+                              : fmt::format("\n{} of {} {} subclasses", splits,
+                                            counted(ranked.size(), "label", "labels"),
+                                            splits == 1 ? "hides" : "hide"));
+  add_list(lines, list);
+  const auto mention = [&](const char* verdict, std::string_view words) {
+    const Lines& all = names[verdict];
+    if (!all.empty())
+      lines.push_back(fmt::format(
+          "  {}: {}.", words,
+          all.size() > 8 ? counted(all.size(), "label", "labels") : fmt::to_string(fmt::join(all, ", "))));
+  };
+  mention("unsure", "Unsure, with a best split in the report");
+  mention("no_evidence", "No evidence, though small or overlapping groups can go unseen");
+  mention("too_few", "Too few images to judge");
+}
+
+void add_subclass_extras(Lines& lines, const Json& part) {
+  if (!part["factor"].empty()) lines.emplace_back("\nOne factor recurs across classes");
+  for (const Json& level : part["factor"]) {
+    lines.push_back(fmt::format("{} (in {} classes)", group_line(level["level"].dump() + ".", level),
+                                level["classes"].size()));
+  }
+  const Json& wrong = part["wrong_labels"];
+  if (!wrong["images"].empty() || !wrong["subclasses"].empty()) lines.emplace_back("\nLabels to check");
+  for (const Json& group : wrong["subclasses"]) {
+    lines.push_back(fmt::format("  Subclass {} of {} looks like {}.", group["subclass"].dump(),
+                                text(group["label"]), text(group["looks_like"])));
+  }
+  if (!wrong["images"].empty())
+    lines.push_back(fmt::format("  {} like another class; the report lists them.",
+                                counted(wrong["images"].size(), "image looks", "images look")));
+}
+
+}  // namespace
+
+std::string summarise_run(const Json& result, const Path& folder) {
+  const Json& data = result["data"];
+  Lines lines{fmt::format(
+      "{} in {}{}", counted(data["images"], "image", "images"), counted(data["classes"], "class", "classes"),
+      data["skipped"].empty() ? "" : "; " + counted(data["skipped"].size(), "file", "files") + " skipped")};
+  if (!data["leaks"].empty()) {
+    lines.push_back(fmt::format(
+        "{} a near-copy or the same individual among the training images, which flatters any accuracy.",
+        counted(data["leaks"].size(), "test image has", "test images have")));
+  }
+  if (result.contains("describe")) {
+    add_marks(lines, result["describe"]);
+    add_evaluation(lines, result["describe"]);
+    add_context(lines, result["describe"]["context"]);
+  }
+  if (result.contains("subclasses")) {
+    add_verdicts(lines, result["subclasses"]);
+    add_subclass_extras(lines, result["subclasses"]);
+  }
+  return fmt::format("{}\n\nReport: {}\n", fmt::join(lines, "\n"), (folder / "report.html").string());
+}
+
+std::string summarise_predictions(const std::vector<ClassifiedImage>& images) {
+  std::string summary;
+  for (const ClassifiedImage& image : images) {
+    summary +=
+        fmt::format("{}: {} ({:.0f}%), not {}{}\n", image.path, image.label,
+                    100 * image.prediction.probability, image.runner_up,
+                    image.unlike_every_class ? ". But it is unlike every class, so do not trust this" : "");
+    for (const auto& reason : image.reason_texts()) summary += fmt::format("    {}\n", reason);
+    summary += fmt::format("    baseline {:+.2f}\n", image.baseline());
+  }
+  return summary;
+}
+
+}  // namespace fieldmark

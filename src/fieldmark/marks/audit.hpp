@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fieldmark/marks/bank.hpp"
+#include "fieldmark/marks/witnesses.hpp"
+
+namespace fieldmark {
+
+/// A class that the context gives away: one value of a slot wins in it, and another in the other classes.
+struct ContextFinding {
+  int label = 0;
+  int phrase = 0;
+  std::string slot;
+  std::string text;  ///< "on grass"
+  std::string
+      text_elsewhere;         ///< The commonest value in the other classes; "" if that is the slot's default.
+  float share = 0;            ///< Of the class's images, those in which `text` wins.
+  float share_elsewhere = 0;  ///< The same of the other classes' images.
+  Rows examples;              ///< Of the class, the clearest first.
+  Rows counterexamples;       ///< Of the other classes.
+};
+
+/// The strongest findings first.
+std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witness& whole);
+
+/// Which of the slot's values and rivals wins in each row of `vectors`, as numbers of phrases.
+std::vector<int> slot_winners(const PhraseBank& bank, const BankSlot& slot, const MatrixView& vectors);
+
+}  // namespace fieldmark

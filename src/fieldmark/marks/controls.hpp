@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "fieldmark/marks/examples.hpp"
+#include "fieldmark/marks/senses.hpp"
+
+namespace fieldmark {
+
+// Two classifiers to hold the marks against. Each learns from `vectors` and gives a class for each row of
+// `unseen`.
+
+/// The same selection from made-up words, with no truth rule: what accuracy alone is worth.
+std::vector<int> predict_by_nonsense(const MatrixView& vectors, const Examples& examples,
+                                     const MatrixView& unseen, const std::string& subject, int marks,
+                                     const EmbedPhrases& embed);
+
+/// Logistic regression on the whole vectors, with its penalty tuned on a part of `vectors`: the ceiling.
+std::vector<int> predict_by_probe(const MatrixView& vectors, const Examples& examples,
+                                  const MatrixView& unseen, std::uint64_t seed);
+
+}  // namespace fieldmark

@@ -1,0 +1,119 @@
+#include "fieldmark/marks/mutation.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace fieldmark {
+namespace {
+
+/// Mutants that compete with each other, and so are encoded together or not at all.
+using Family = std::vector<Phrase>;
+
+std::vector<std::string> qualifiers_for(const Slot& slot, const std::string& value) {
+  if (!slot.colour) return slot.qualifiers;
+  const auto among = [&](std::initializer_list<std::string_view> colours) {
+    return std::ranges::find(colours, value) != colours.end();
+  };
+  if (among({"grey", "brown"})) return {"dark", "pale"};
+  if (among({"red", "orange", "yellow", "green", "blue", "purple", "pink"}))
+    return {"dark", "pale", "bright"};
+  return {};
+}
+
+Family qualified(const PhraseBank& bank, int parent) {
+  Family family;
+  for (const auto& qualifier : qualifiers_for(bank.slot_of(parent), bank[parent].value)) {
+    family.push_back(bank.mutant(bank[parent].slot, qualifier + " " + bank[parent].value, {parent}));
+  }
+  return family;
+}
+
+Family joined(const PhraseBank& bank, int one, int other) {
+  const auto [first, second] = std::minmax(one, other);
+  return {bank.mutant(bank[first].slot, bank[first].value + " and " + bank[second].value, {first, second})};
+}
+
+/// The values of `slot` with the same words as `phrases`; fewer if it lacks some.
+std::vector<int> counterparts(const PhraseBank& bank, const std::vector<int>& phrases, const BankSlot& slot) {
+  std::vector<int> found;
+  for (const int value : slot.phrases) {
+    const auto same = [&](int phrase) { return bank[phrase].value == bank[value].value; };
+    if (std::ranges::any_of(phrases, same)) found.push_back(value);
+  }
+  return found;
+}
+
+/// The same colours on each other part, and on the whole subject.
+std::vector<Family> moved(const PhraseBank& bank, const Support& support, int label, int mutant) {
+  std::vector<Family> families;
+  for (const BankSlot& slot : bank.slots()) {
+    if (!slot.colour || slot.subject != bank.slot_of(mutant).subject) continue;
+    const auto parents = counterparts(bank, bank[mutant].parents, slot);
+    const auto holds = [&](int parent) { return support.holds(label, parent); };
+    if (parents.size() != bank[mutant].parents.size() || std::ranges::none_of(parents, holds)) continue;
+    families.push_back(parents.size() == 1 ? qualified(bank, parents[0])
+                                           : joined(bank, parents[0], parents[1]));
+  }
+  return families;
+}
+
+std::vector<Family> offspring(const PhraseBank& bank, const Support& support, int label, int parent) {
+  const BankSlot& slot = bank.slot_of(parent);
+  if (bank[parent].role == Phrase::Role::mutant) {
+    return slot.colour ? moved(bank, support, label, parent) : std::vector<Family>();
+  }
+  std::vector<Family> families{qualified(bank, parent)};
+  if (!slot.colour) return families;
+  // A colour is joined with those that also win here now and then, or that hold for some part of the class.
+  for (const int other : slot.phrases) {
+    if (other == parent || bank[other].role != Phrase::Role::value) continue;
+    const auto holds_there = [&](const BankSlot& there) {
+      const auto same = counterparts(bank, {other}, there);
+      return there.colour && there.subject == slot.subject && !same.empty() && support.holds(label, same[0]);
+    };
+    if (support.share(label, other) > 0.15F ||
+        (slot.part.empty() && std::ranges::any_of(bank.slots(), holds_there))) {
+      families.push_back(joined(bank, parent, other));
+    }
+  }
+  return families;
+}
+
+std::vector<Family> proposals(const PhraseBank& bank, const Support& support, std::vector<Candidate> parents,
+                              const Confusion& confusion) {
+  std::ranges::stable_sort(parents, std::greater(), [&](const Candidate& parent) {
+    return parent.merit * (2 * support.share(confusion.label, parent.phrase) -
+                           support.share(confusion.taken_for, parent.phrase));
+  });
+  std::vector<Family> families;
+  for (const Candidate& parent : parents) {
+    for (Family& family : offspring(bank, support, confusion.label, parent.phrase)) {
+      if (!family.empty() && !bank.has(family.front())) families.push_back(std::move(family));
+    }
+  }
+  return families;
+}
+
+}  // namespace
+
+std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support, const SelectionRules& rules,
+                           const std::vector<Confusion>& confusions, int budget) {
+  std::vector<std::pair<std::size_t, Family>> queue;  // Each with its turn.
+  for (const Confusion& confusion : confusions) {
+    std::size_t turn = 0;
+    for (Family& family : proposals(bank, support, rules.candidates[confusion.label], confusion)) {
+      queue.emplace_back(turn++, std::move(family));
+    }
+  }
+  std::ranges::stable_sort(queue, {}, [](const auto& entry) { return entry.first; });
+  std::vector<Phrase> mutants;
+  std::set<std::string> taken;
+  for (const auto& [turn, family] : queue) {
+    if (std::ssize(mutants) + std::ssize(family) > budget) break;
+    if (taken.insert(family.front().prompt).second)
+      mutants.insert(mutants.end(), family.begin(), family.end());
+  }
+  return mutants;
+}
+
+}  // namespace fieldmark

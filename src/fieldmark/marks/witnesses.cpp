@@ -1,0 +1,76 @@
+#include "fieldmark/marks/witnesses.hpp"
+
+#include <algorithm>
+
+#include "fieldmark/base/parallel.hpp"
+#include "fieldmark/marks/knob.hpp"
+#include "fieldmark/marks/parts.hpp"
+
+namespace fieldmark {
+namespace {
+
+/// A matrix for each thing that `finder` finds, with a row per image. None if the encoder has no regions.
+std::vector<Matrix> find_parts(const PartFinder& finder, std::span<const int> rows,
+                               const EmbedRegions& embed) {
+  constexpr std::size_t chunk = 256;  // Regions are large, so only this many images' are held at once.
+  std::vector<Matrix> parts;
+  for (std::size_t first = 0; first < rows.size(); first += chunk) {
+    std::vector<Matrix> found = embed(rows.subspan(first, std::min(chunk, rows.size() - first)));
+    if (found.front().size() == 0) return {};
+    parallel_for(found.size(), [&](int index) { found[index] = finder.find(found[index]); });
+    parts.resize(found.front().rows(), Matrix(rows.size(), found.front().cols()));
+    for (int part = 0; part < std::ssize(parts); ++part) {
+      for (int index = 0; index < std::ssize(found); ++index)
+        parts[part].row(first + index) = found[index].row(part);
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+Witnesses::Witnesses(Witness whole, const PhraseBank& bank, const Vocabulary& vocabulary,
+                     const Senses& senses)
+    : witness_of_slot_(bank.slots().size()) {
+  witnesses_.push_back(std::move(whole));
+  if (!senses.regions) return;
+  for (int subject = 0; subject < std::ssize(vocabulary.subjects); ++subject)
+    add_parts(subject, bank, vocabulary, senses);
+}
+
+void Witnesses::add_parts(int subject, const PhraseBank& bank, const Vocabulary& vocabulary,
+                          const Senses& senses) {
+  std::vector<std::string> parts;
+  for (const Slot& slot : vocabulary.subjects[subject].slots) {
+    if (!slot.part.empty() && std::ranges::find(parts, slot.part) == parts.end()) parts.push_back(slot.part);
+  }
+  if (parts.empty() && !knob("FG", 0)) return;
+  const Examples& examples = whole().examples;
+  Rows rows = first_individuals(examples, std::clamp(3000 / examples.class_count, 8, 32));
+  std::erase_if(rows, [&](int row) { return vocabulary.subject_of_class[examples.labels[row]] != subject; });
+  const Examples sample = examples.subset(rows);
+  std::vector<Matrix> found =
+      find_parts({vocabulary.subjects[subject].name, parts, senses.phrases}, rows, senses.regions);
+  if (found.empty()) return;
+
+  const int first = static_cast<int>(witnesses_.size());
+  for (Matrix& vectors : found) witnesses_.push_back({sample, std::move(vectors)});
+  for (std::size_t index = 0; index < bank.slots().size(); ++index) {
+    const BankSlot& slot = bank.slots()[index];
+    if (slot.subject != subject || (slot.part.empty() && knob("FG", 0) < (slot.colour ? 1 : 2))) continue;
+    witness_of_slot_[index] = first + static_cast<int>(std::ranges::find(parts, slot.part) - parts.begin());
+  }
+}
+
+Rows first_individuals(const Examples& examples, int limit) {
+  std::vector<std::set<int>> seen(examples.class_count);
+  Rows rows;
+  for (int row = 0; row < examples.size(); ++row) {
+    auto& of_class = seen[examples.labels[row]];
+    if (std::ssize(of_class) < limit && of_class.insert(examples.individuals[row]).second)
+      rows.push_back(row);
+  }
+  return rows;
+}
+
+}  // namespace fieldmark

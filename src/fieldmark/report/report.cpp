@@ -1,0 +1,57 @@
+#include "fieldmark/report/report.hpp"
+
+#include "fieldmark/report/viewer_files.hpp"
+
+namespace fieldmark {
+namespace {
+
+/// A report is made to be mailed, so a path that could tell where things lie on a machine is cut to its name.
+void hide_folders(Json& json) {
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_structured()) hide_folders(value);
+    if (!value.is_string()) continue;
+    const std::string& text = value.get_ref<const std::string&>();
+    const bool is_setting = key == "source" || key == "root" || key == "features" || key == "phrases";
+    const bool leaves_data = text.find_first_of("/\\~") == 0 || text.starts_with("..") || text.find(':') == 1;
+    if (is_setting || ((key == "path" || key == "encoder") && leaves_data)) {
+      value = text.substr(text.find_last_of("/\\") + 1);
+    }
+  }
+}
+
+/// JSON that cannot end the script element around it.
+std::string inert(std::string_view json) {
+  std::string text;
+  text.reserve(json.size());
+  for (const char letter : json)
+    text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+  return text;
+}
+
+}  // namespace
+
+std::string render_report(Json result, const Thumbnails& thumbnails) {
+  hide_folders(result);
+  const EmbeddedFiles viewer = viewer_files();
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>fieldmark report</title>
+<style>{}</style>
+</head>
+<body>
+<div id="app"><noscript>This report needs JavaScript. It uses no network.</noscript></div>
+<script type="application/json" id="data">{}</script>
+<script>{}</script>
+</body>
+</html>
+)",
+                     viewer.at("viewer.css"),
+                     inert(to_text(Json{{"result", result}, {"thumbnails", thumbnails}})),
+                     viewer.at("viewer.js"));
+}
+
+}  // namespace fieldmark

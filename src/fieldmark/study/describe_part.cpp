@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fieldmark/marks/accuracy.hpp"
+#include "fieldmark/store/classifier_file.hpp"
+#include "fieldmark/store/format.hpp"
+#include "fieldmark/study/description.hpp"
+#include "fieldmark/study/evaluation.hpp"
+
+namespace fieldmark {
+namespace {
+
+/// Turns one class of a description into its entry in result.json.
+class FieldGuide {
+ public:
+  FieldGuide(const Inputs& inputs, const Description& description)
+      : inputs_(&inputs),
+        description_(&description),
+        members_(rows_by_group(description.plan.labels, static_cast<int>(description.plan.names.size()))),
+        judged_labels_(take(description.plan.labels, description.judged)),
+        judged_vectors_(take_rows(inputs.embedded(), description.judged)) {}
+
+  [[nodiscard]] Json entry(int label, const RowVector& centre) const {
+    const Vocabulary& vocabulary = description_->vocabulary;
+    Json marks = Json::array();
+    for (const Mark& mark : description_->found.classifier[label].marks)
+      marks.push_back(mark_entry(label, mark));
+    const auto is_own = [&](int row) { return description_->plan.labels[row] == label; };
+    const auto is_right = [&](int row) {
+      return is_own(row) && description_->predictions[row].label == label;
+    };
+    return {{"name", description_->plan.names[label]},
+            {"subject", vocabulary.subjects[vocabulary.subject_of_class[label]].name},
+            {"images", members_[label].size()},
+            {"judged_images", std::ranges::count_if(description_->judged, is_own)},
+            {"right_images", std::ranges::count_if(description_->judged, is_right)},
+            {"examples", inputs_->hashes(spread(ranked(label, centre), 6), 6)},
+            {"marks", marks}};
+  }
+
+ private:
+  /// The class's individuals, those nearest to `direction` first.
+  [[nodiscard]] Rows ranked(int label, const RowVector& direction) const {
+    std::map<int, std::pair<float, int>> by_individual;
+    for (const int row : members_[label])
+      by_individual.try_emplace(inputs_->individuals[row], -inputs_->embedded().row(row).dot(direction), row);
+    std::vector<std::pair<float, int>> order;
+    order.reserve(by_individual.size());
+    for (const auto& entry : by_individual) order.push_back(entry.second);
+    std::ranges::sort(order);
+    Rows rows(order.size());
+    std::ranges::transform(order, rows.begin(), &std::pair<float, int>::second);
+    return rows;
+  }
+
+  /// `count` of the rows, evenly from the first half: typical, but not all alike.
+  static Rows spread(const Rows& rows, std::size_t count) {
+    const std::size_t stride = std::max<std::size_t>(rows.size() / (2 * count), 1);
+    Rows chosen;
+    for (std::size_t index = 0; index < rows.size(); index += stride) chosen.push_back(rows[index]);
+    return chosen;
+  }
+
+  [[nodiscard]] Json mark_entry(int label, const Mark& mark) const {
+    const Matrix scores = row_products(judged_vectors_, mark.vector);
+    // After a cross-validation the kept marks have seen every image, so no image can vouch for them.
+    const Json unseen_separation =
+        description_->plan.cross_validated()
+            ? Json()
+            : figure(separation({scores.data(), judged_labels_.size()}, judged_labels_, label));
+    Rows rows = ranked(label, mark.vector);
+    const std::size_t shown = std::min<std::size_t>(3, rows.size() / 2);
+    Json strongest = inputs_->hashes(rows, shown);
+    std::ranges::reverse(rows);
+    return {{"text", mark.text},
+            {"slot", mark.slot},
+            {"kind", name_of(mark.kind)},
+            {"weight", figure(mark.weight)},
+            {"support", figure(mark.support)},
+            {"support_elsewhere", figure(mark.support_elsewhere)},
+            {"separation", unseen_separation},
+            {"stability", figure(mark.stability)},
+            {"strongest", strongest},
+            {"weakest", inputs_->hashes(rows, shown)}};
+  }
+
+  const Inputs* inputs_;
+  const Description* description_;
+  std::vector<Rows> members_;
+  std::vector<int> judged_labels_;
+  Matrix judged_vectors_;
+};
+
+Json context_json(const Inputs& inputs, const Description& description) {
+  Json json = Json::array();
+  for (const ContextFinding& finding : description.found.context) {
+    json.push_back(
+        {{"label", description.plan.names[finding.label]},
+         {"slot", finding.slot},
+         {"text", finding.text},
+         {"text_elsewhere", finding.text_elsewhere},
+         {"share", figure(finding.share)},
+         {"share_elsewhere", figure(finding.share_elsewhere)},
+         {"strength", figure(finding.share - finding.share_elsewhere)},
+         {"examples", inputs.hashes(take(description.plan.learning, finding.examples), 6)},
+         {"counterexamples", inputs.hashes(take(description.plan.learning, finding.counterexamples), 6)}});
+  }
+  return json;
+}
+
+Json history_json(const std::vector<Generation>& history) {
+  Json json = Json::array();
+  for (const auto& [phrases, loss, accuracy, marks] : history) {
+    json.push_back({{"phrases_tried", phrases},
+                    {"loss", figure(loss)},
+                    {"training_accuracy", figure(accuracy)},
+                    {"marks", marks}});
+  }
+  return json;
+}
+
+std::vector<std::string> notes(const Words& words, const Description& description) {
+  std::vector<std::string> notes;
+  const Vocabulary& vocabulary = description.vocabulary;
+  std::vector<std::string> unrecognised;
+  for (std::size_t label = 0; label < description.plan.names.size(); ++label) {
+    if (words.is_fallback(vocabulary.subjects[vocabulary.subject_of_class[label]]))
+      unrecognised.push_back(description.plan.names[label]);
+  }
+  if (!unrecognised.empty()) {
+    notes.push_back(fmt::format(
+        "No subject of the lexicon fits {}, so general phrases were used. Say what the images show with "
+        "--subject, or bring your own --phrases.",
+        vocabulary.subjects.size() == 1 ? "these images" : fmt::to_string(fmt::join(unrecognised, ", "))));
+  }
+  if (words.subject_is_unknown()) {
+    notes.push_back(
+        fmt::format("The lexicon has no slots for \"{}\", so general phrases were used. Your own --phrases "
+                    "may fit better.",
+                    vocabulary.common_subject()));
+  }
+  if (!description.plan.left_out.empty()) {
+    notes.push_back(
+        fmt::format("Left out of the classifier, since a class needs {} different training images: {}.",
+                    fewest_to_learn, fmt::join(description.plan.left_out, ", ")));
+  }
+  return notes;
+}
+
+Columns columns(const Description& description) {
+  Columns columns;
+  for (std::size_t row = 0; row < description.predictions.size(); ++row) {
+    columns["split"].emplace_back(to_string(description.plan.splits[row]));
+    columns["predicted"].push_back(description.plan.names[description.predictions[row].label]);
+    columns["confidence"].push_back(fmt::format("{:.3f}", description.predictions[row].probability));
+  }
+  return columns;
+}
+
+Matrix mark_vectors(const Classifier& classifier, Eigen::Index width) {
+  Matrix vectors(0, width);
+  for (const MarkedClass& marked : classifier) {
+    for (const Mark& mark : marked.marks) {
+      vectors.conservativeResize(vectors.rows() + 1, Eigen::NoChange);
+      vectors.bottomRows(1) = mark.vector;
+    }
+  }
+  return vectors;
+}
+
+}  // namespace
+
+Part describe_part(const Inputs& inputs, const Words& words, const Description& description) {
+  const TrialPlan& plan = description.plan;
+  ClassifierFile file{
+      inputs.embedder->identity(), description.found.classifier,
+      learn_appearance(take_rows(inputs.embedded(), plan.learning), plan.examples(plan.learning, inputs))};
+  const FieldGuide guide(inputs, description);
+  Json classes = Json::array();
+  for (int label = 0; label < std::ssize(plan.names); ++label) {
+    file.classes[label].name = plan.names[label];
+    classes.push_back(guide.entry(label, file.appearance.centres.row(label)));
+  }
+  return {.name = "describe",
+          .result = {{"notes", notes(words, description)},
+                     {"classes", classes},
+                     {"evaluation", evaluate(inputs, description)},
+                     {"context", context_json(inputs, description)},
+                     {"history", history_json(description.found.history)},
+                     {"seconds", {{"search", figure(description.found.seconds)}}}},
+          .columns = columns(description),
+          .texts = {{"classifier.json", to_text(file)}},
+          .matrices = {{"marks.npy", mark_vectors(file.classes, inputs.embedded().cols())}}};
+}
+
+}  // namespace fieldmark

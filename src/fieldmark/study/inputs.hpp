@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "fieldmark/base/json.hpp"
+#include "fieldmark/marks/examples.hpp"
+#include "fieldmark/marks/senses.hpp"
+#include "fieldmark/study/options.hpp"
+#include "fieldmark/study/views.hpp"
+
+namespace fieldmark {
+
+/// What the parts of a job work on. Row n of everything here is item n of the dataset.
+struct Inputs {
+  Dataset dataset;
+  Classes classes;
+  std::vector<int> individuals;
+  std::uint64_t seed = 0;
+
+  /// Set together, where the job has vectors that can be compared with phrases.
+  std::optional<View> embedding;
+  std::unique_ptr<Embedder> embedder;
+
+  /// Pixels or the user's vectors, where subclasses are sought in those.
+  std::optional<View> other_view;
+
+  [[nodiscard]] const Matrix& embedded() const;
+  [[nodiscard]] const View& subclass_view() const;
+
+  /// The encoder, for a search whose row n is `rows`[n].
+  [[nodiscard]] Senses senses(Rows rows) const;
+
+  /// `rows` in the order of their hashes: arbitrary, and the same however the files are named or listed.
+  [[nodiscard]] Rows in_hash_order(Rows rows) const;
+
+  /// The hashes of the first `limit` of `rows`, by which result.json names images.
+  [[nodiscard]] Json hashes(std::span<const int> rows, std::size_t limit) const;
+};
+
+/// Which views a job cannot do without.
+struct Needs {
+  bool embedding = false;
+  std::string subclass_view;  ///< As in `ViewOptions`; "" if no subclasses are sought.
+};
+
+/// Reads or encodes the views. With `--features` that are not the encoder's and no images, `embedding` stays
+/// unset.
+Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& needs, const Progress& progress);
+
+}  // namespace fieldmark

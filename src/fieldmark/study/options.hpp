@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fieldmark/encoder/encoder.hpp"
+
+namespace fieldmark {
+
+// Each option's name, default and help stand here and nowhere else. `fields` hands them to a visitor:
+// `visit(name, value, help)`, with the allowed words as a fourth argument where there are few.
+
+using Choices = std::vector<std::string>;
+
+struct EncoderOptions {
+  std::string encoder = default_encoder;
+  std::string precision = "fast";
+
+  static void fields(auto& self, auto&& visit) {
+    visit("encoder", self.encoder, "The image and text encoder: its name, or a folder with a SigLIP model");
+    visit("precision", self.precision, "fast uses 8-bit arithmetic; exact uses float32",
+          Choices{"fast", "exact"});
+  }
+};
+
+struct DataOptions : EncoderOptions {
+  std::string features;
+  std::string individual;
+  int max_per_class = 0;
+  std::uint64_t seed = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    EncoderOptions::fields(self, visit);
+    visit("features", self.features, "A .npy file of your own vectors, with a row for each row of DATA");
+    visit("individual", self.individual,
+          "The CSV column whose equal values are one animal, video or patient");
+    visit("max-per-class", self.max_per_class, "Use a random sample of this many images a class; 0 uses all");
+    visit("seed", self.seed, "Decides the held-out images and every other random choice");
+  }
+
+  void check() const;
+};
+
+struct DescribeOptions {
+  int marks = 6;
+  std::string subject;
+  std::string phrases;
+  std::vector<std::string> only;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("marks", self.marks, "The most marks that a class may get");
+    visit("subject", self.subject, "What the images show, as in \"a bird\"; by default it is recognised");
+    visit("phrases", self.phrases,
+          "A CSV file of phrases, with a phrase and a slot column, to replace the lexicon");
+    visit("only", self.only, "Tell just these classes apart, as in A,B");
+  }
+
+  void check() const;
+};
+
+struct ViewOptions {
+  std::string view = "embedding";
+
+  static void fields(auto& self, auto&& visit) {
+    visit("view", self.view, "What to look for subclasses in", Choices{"embedding", "pixels"});
+  }
+};
+
+struct DemoOptions {
+  int classes = 6;
+  int per_class = 48;
+  bool fair_backdrops = false;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("classes", self.classes, "How many classes to draw");
+    visit("per-class", self.per_class, "How many images of each");
+    visit("fair-backdrops", self.fair_backdrops, "Tie no class to its backdrop");
+  }
+};
+
+}  // namespace fieldmark

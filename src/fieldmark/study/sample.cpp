@@ -1,0 +1,51 @@
+#include "fieldmark/study/sample.hpp"
+
+#include "fieldmark/data/split.hpp"
+#include "fieldmark/encoder/catalogue.hpp"
+
+namespace fieldmark {
+
+Embedder open_embedder(const EncoderOptions& options, const Progress& progress) {
+  const auto cache = std::make_shared<Cache>(cache_folder());
+  return {open_encoder(options.encoder, precision_named(options.precision), *cache, progress), cache,
+          progress};
+}
+
+Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress) {
+  options.check();
+  Dataset dataset = read_dataset(data, {.needs_paths = options.features.empty()});
+  for (const auto& note : dataset.notes) progress.note(note);
+  if (options.max_per_class > 0) keep_per_class(dataset, options.max_per_class, options.seed);
+  return dataset;
+}
+
+void report_skipped(const Dataset& dataset, const Progress& progress) {
+  constexpr std::size_t shown = 10;
+  const auto& skipped = dataset.skipped;
+  if (dataset.items.empty()) {
+    throw Error(
+        "no image could be read{}",
+        skipped.empty() ? "" : fmt::format("; the first, {}: {}", skipped[0].path, skipped[0].reason));
+  }
+  for (const auto& file : std::span(skipped).first(std::min(shown, skipped.size()))) {
+    progress.note(fmt::format("Skipped {}: {}.", file.path, file.reason));
+  }
+  if (skipped.size() > shown) progress.note(fmt::format("Skipped {} more files.", skipped.size() - shown));
+}
+
+void protect_inputs(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs) {
+  if (!exists(output)) return;
+  const auto protect = [&](const Path& input) {
+    std::error_code absent;
+    if (equivalent(output, input, absent)) {
+      throw UsageError("{} is an input of this job and would be replaced; choose another output",
+                       output.string());
+    }
+  };
+  protect(dataset.source);
+  for (const Path& input : other_inputs) protect(input);
+  for (const Item& item : dataset.items) protect(item.file);
+  for (const SkippedFile& file : dataset.skipped) protect(dataset.root / file.path);
+}
+
+}  // namespace fieldmark

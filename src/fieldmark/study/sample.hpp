@@ -1,0 +1,21 @@
+#pragma once
+
+#include "fieldmark/base/progress.hpp"
+#include "fieldmark/data/dataset.hpp"
+#include "fieldmark/encoder/embedder.hpp"
+#include "fieldmark/study/options.hpp"
+
+namespace fieldmark {
+
+Embedder open_embedder(const EncoderOptions& options, const Progress& progress);
+
+/// The rows of DATA that a job works on, after `--max-per-class`.
+Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress);
+
+/// Tells the user of the files that were skipped, and stops the job if no other is left.
+void report_skipped(const Dataset& dataset, const Progress& progress);
+
+/// Stops a job that would write `output` over the data, one of its images or one of `other_inputs`.
+void protect_inputs(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs = {});
+
+}  // namespace fieldmark

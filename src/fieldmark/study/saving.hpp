@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "fieldmark/study/inputs.hpp"
+#include "fieldmark/study/part.hpp"
+
+namespace fieldmark {
+
+/// Stops a job whose run would replace one of its own inputs, or other people's files.
+void check_destination(const Path& folder, const Dataset& dataset, const std::vector<Path>& other_inputs);
+
+/// Puts `parts` into the run, keeps its other part, and rebuilds the report. Gives the new result.json.
+Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>& parts,
+              const Progress& progress);
+
+}  // namespace fieldmark

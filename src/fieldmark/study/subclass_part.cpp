@@ -1,0 +1,197 @@
+#include "fieldmark/study/subclass_part.hpp"
+
+#include <algorithm>
+
+#include "fieldmark/base/stopwatch.hpp"
+#include "fieldmark/store/format.hpp"
+#include "fieldmark/study/covariates.hpp"
+#include "fieldmark/study/naming.hpp"
+#include "fieldmark/subclass/wrong_labels.hpp"
+
+namespace fieldmark {
+namespace {
+
+/// Subclasses and the factor's levels are numbered from 1 for people; none is "".
+std::string number_text(int index) { return index < 0 ? "" : std::to_string(index + 1); }
+Json number_json(int index) { return index < 0 ? Json() : Json(index + 1); }
+
+class SubclassReport {
+ public:
+  SubclassReport(const Inputs& inputs, const Words& words, const Subclasses& found)
+      : inputs_(&inputs), words_(&words), found_(&found) {}
+
+  [[nodiscard]] Json class_entry(int label) const {
+    const ClassSubclasses& of_class = found_->classes[label];
+    return {{"name", inputs_->classes.names[label]},
+            {"verdict", name_of(of_class.verdict)},
+            {"rank", of_class.rank},
+            {"strength", figure(of_class.strength)},
+            {"p_value", figure(of_class.p_value)},
+            {"images", of_class.tree.front().rows.size()},
+            {"individuals", of_class.individuals},
+            {"smallest_visible", of_class.smallest_visible},
+            {"groups", subclass_entries(of_class)},
+            {"best_split", best_split(of_class)},
+            {"follows", Json::array()},
+            {"tree", tree(of_class)}};
+  }
+
+  [[nodiscard]] Json factor() const {
+    std::vector<Rows> levels;
+    for (const FactorLevel& level : found_->factor) levels.push_back(level.rows);
+    Json entries = group_entries(levels);
+    for (int level = 0; level < std::ssize(levels); ++level) {
+      entries[level]["level"] = number_json(level);
+      entries[level]["classes"] = take(inputs_->classes.names, found_->factor[level].classes);
+      entries[level]["typical"] =
+          inputs_->hashes(with_role(inputs_->in_hash_order(levels[level]), Role::typical), 12);
+    }
+    return entries;
+  }
+
+ private:
+  [[nodiscard]] Rows with_role(Rows rows, Role role) const {
+    std::erase_if(rows, [&](int row) { return found_->rows[row].role != role; });
+    return rows;
+  }
+
+  /// Sibling groups, each with its rows from the most to the least typical. `marks` is null with no encoder.
+  [[nodiscard]] Json group_entries(const std::vector<Rows>& groups) const {
+    const bool named = inputs_->embedding && groups.size() > 1;
+    const auto names =
+        named ? name_groups(groups, *inputs_, *words_) : std::vector<std::vector<Mark>>(groups.size());
+    Json entries = Json::array();
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      Json marks = named ? Json::array() : Json();
+      for (const Mark& mark : names[group]) {
+        marks.push_back({{"text", mark.text},
+                         {"slot", mark.slot},
+                         {"kind", name_of(mark.kind)},
+                         {"support", figure(mark.support)},
+                         {"support_elsewhere", figure(mark.support_elsewhere)}});
+      }
+      const Rows backwards(groups[group].rbegin(), groups[group].rend());
+      entries.push_back({{"images", groups[group].size()},
+                         {"marks", marks},
+                         {"typical", inputs_->hashes(groups[group], 8)},
+                         {"random", inputs_->hashes(inputs_->in_hash_order(groups[group]), 16)},
+                         {"borderline", inputs_->hashes(with_role(backwards, Role::borderline), 4)},
+                         {"outlying", inputs_->hashes(with_role(backwards, Role::outlying), 4)}});
+    }
+    return entries;
+  }
+
+  [[nodiscard]] Json subclass_entries(const ClassSubclasses& of_class) const {
+    std::vector<Rows> groups;
+    for (const Subclass& subclass : of_class.subclasses) groups.push_back(of_class.tree[subclass.group].rows);
+    Json entries = group_entries(groups);
+    for (int index = 0; index < std::ssize(groups); ++index) {
+      entries[index]["subclass"] = number_json(index);
+      entries[index]["factor"] = number_json(of_class.subclasses[index].factor_level);
+      entries[index]["peculiar"] = of_class.subclasses[index].peculiar;
+    }
+    return entries;
+  }
+
+  [[nodiscard]] Json best_split(const ClassSubclasses& of_class) const {
+    std::vector<Rows> groups;
+    if (of_class.verdict != Verdict::unsure) return Json::array();
+    for (const int child : of_class.tree.front().children) groups.push_back(of_class.tree[child].rows);
+    return group_entries(groups);
+  }
+
+  [[nodiscard]] Json tree(const ClassSubclasses& of_class) const {
+    Json nodes = Json::array();
+    const bool is_shown = of_class.verdict == Verdict::splits || of_class.verdict == Verdict::unsure;
+    for (const Group& group : of_class.tree) {
+      Json& node = nodes.emplace_back(Json{{"parent", group.parent < 0 ? Json() : Json(group.parent)},
+                                           {"images", group.rows.size()},
+                                           {"subclass", number_json(group.subclass)},
+                                           {"typical", inputs_->hashes(group.rows, is_shown ? 3 : 0)}});
+      if (group.children.empty()) continue;
+      node["split"] = {{"accepted", group.accepted},
+                       {"strength", figure(group.strength)},
+                       {"p_value", figure(group.p_value)}};
+    }
+    return nodes;
+  }
+
+  const Inputs* inputs_;
+  const Words* words_;
+  const Subclasses* found_;
+};
+
+void add_confounds(Json& classes, const Inputs& inputs, const Words& words, const Subclasses& found) {
+  Rows rows = all_rows(found.rows.size());
+  std::erase_if(rows, [&](int row) { return found.rows[row].subclass < 0; });
+  if (rows.empty()) return;
+  const Covariates covariates = gather_covariates(inputs, rows, words);
+  for (const Confound& confound : find_confounds(found, covariates.values, inputs.individuals)) {
+    const CovariateName& name = covariates.names[confound.covariate];
+    classes[confound.label]["follows"].push_back({{"source", name.source},
+                                                  {"name", name.name},
+                                                  {"subclass", number_json(confound.subclass)},
+                                                  {"inside", name.text_of(confound.value_inside)},
+                                                  {"elsewhere", name.text_of(confound.value_elsewhere)},
+                                                  {"agreement", figure(confound.agreement)},
+                                                  {"overall_agreement", figure(confound.overall_agreement)},
+                                                  {"p_value", figure(confound.p_value)}});
+  }
+}
+
+Json wrong_labels(const Inputs& inputs, const Subclasses& found) {
+  const auto& names = inputs.classes.names;
+  const WrongLabels wrong =
+      find_wrong_labels(inputs.subclass_view().vectors, inputs.classes.labels, inputs.individuals, found);
+  Json json{{"images", Json::array()}, {"subclasses", Json::array()}};
+  for (const auto& [row, looks_like, confidence] : wrong.images) {
+    const Item& item = inputs.dataset.items[row];
+    json["images"].push_back({{"path", item.path},
+                              {"hash", item.hash},
+                              {"label", item.label},
+                              {"looks_like", names[looks_like]},
+                              {"confidence", figure(confidence)}});
+  }
+  for (const auto& [label, subclass, looks_like, confidence] : wrong.subclasses) {
+    json["subclasses"].push_back({{"label", names[label]},
+                                  {"subclass", number_json(subclass)},
+                                  {"looks_like", names[looks_like]},
+                                  {"confidence", figure(confidence)}});
+  }
+  return json;
+}
+
+Columns columns(const Subclasses& found) {
+  Columns columns;
+  for (const Membership& member : found.rows) {
+    columns["subclass"].push_back(number_text(member.subclass));
+    columns["subclass_confidence"].push_back(member.subclass < 0 ? ""
+                                                                 : fmt::format("{:.3f}", member.confidence));
+    columns["role"].emplace_back(name_of(member.role));
+    columns["factor"].push_back(number_text(member.factor_level));
+  }
+  return columns;
+}
+
+}  // namespace
+
+Part subclass_part(const Inputs& inputs, const Words& words, const Progress& progress) {
+  const Stopwatch stopwatch;
+  const int class_count = static_cast<int>(inputs.classes.names.size());
+  const Subclasses found = find_subclasses(inputs.subclass_view().vectors, inputs.classes.labels, class_count,
+                                           inputs.individuals, {inputs.seed}, progress);
+  const double seconds = stopwatch.seconds();
+  const SubclassReport report(inputs, words, found);
+  Json classes = Json::array();
+  for (int label = 0; label < class_count; ++label) classes.push_back(report.class_entry(label));
+  add_confounds(classes, inputs, words, found);
+  return {.name = "subclasses",
+          .result = {{"view", inputs.subclass_view().name},
+                     {"classes", classes},
+                     {"factor", report.factor()},
+                     {"wrong_labels", wrong_labels(inputs, found)},
+                     {"seconds", {{"search", figure(seconds)}}}},
+          .columns = columns(found)};
+}
+
+}  // namespace fieldmark

@@ -1,0 +1,97 @@
+#include "fieldmark/study/views.hpp"
+
+#include <algorithm>
+
+#include "fieldmark/base/hash.hpp"
+#include "fieldmark/base/parallel.hpp"
+#include "fieldmark/base/tally.hpp"
+#include "fieldmark/data/npy.hpp"
+#include "fieldmark/data/skipping.hpp"
+#include "fieldmark/encoder/packing.hpp"
+
+namespace fieldmark {
+namespace {
+
+Rows source_rows_of(const Dataset& dataset) {
+  Rows rows(dataset.items.size());
+  std::ranges::transform(dataset.items, rows.begin(), &Item::source_row);
+  return rows;
+}
+
+/// In place, since a view may be most of the memory in use. `rows` ascend.
+void keep_rows(Matrix& matrix, const Rows& rows) {
+  for (int index = 0; index < std::ssize(rows); ++index) {
+    if (index != rows[index]) matrix.row(index) = matrix.row(rows[index]);
+  }
+  matrix.conservativeResize(std::ssize(rows), Eigen::NoChange);
+}
+
+}  // namespace
+
+void View::align_with(const Dataset& dataset) {
+  Rows places = source_rows_of(dataset);
+  for (int& place : places)
+    place = static_cast<int>(std::ranges::lower_bound(source_rows, place) - source_rows.begin());
+  keep_rows(vectors, places);
+  source_rows = source_rows_of(dataset);
+}
+
+View embedding_view(Dataset& dataset, Embedder& embedder) {
+  Matrix vectors = embedder.embed_images(dataset);
+  return {"embedding", std::move(vectors), source_rows_of(dataset)};
+}
+
+View pixel_view(Dataset& dataset, const Progress& progress) {
+  constexpr int side = 24;
+  View view{"pixels", Matrix(dataset.items.size(), side * side * 3), source_rows_of(dataset)};
+  std::vector<std::string> reasons(dataset.items.size());
+  Tally tally(progress, "Reading pixels", dataset.items.size());
+  parallel_for(dataset.items.size(), [&](int row) {
+    reasons[row] = failure_of([&] {
+      const std::string bytes = read_file(dataset.items[row].file);
+      dataset.items[row].hash = sha256(bytes);
+      std::ranges::copy(decode_square(bytes, side).pixels, view.vectors.row(row).begin());
+    });
+    tally.add(1);
+  });
+  skip_items(dataset, reasons);
+  view.align_with(dataset);
+  view.vectors /= 255;
+  return view;
+}
+
+View feature_view(Dataset& dataset, const Path& file) {
+  View view{"features", read_npy(file), all_rows(dataset.source_rows)};
+  if (view.vectors.rows() != dataset.source_rows) {
+    throw Error("{} has {} rows, but {} has {}; --features needs a row for each row of the data",
+                file.string(), view.vectors.rows(), dataset.source.string(), dataset.source_rows);
+  }
+  view.align_with(dataset);
+  parallel_for(dataset.items.size(), [&](int row) {
+    Item& item = dataset.items[row];
+    if (!item.file.empty() && failure_of([&] { item.hash = sha256_of_file(item.file); }).empty()) return;
+    item.file.clear();
+    item.hash = sha256(pack_vector(view.vectors.row(row)));
+  });
+  return view;
+}
+
+bool is_from_encoder(const View& features, const Dataset& dataset, Embedder& embedder) {
+  // Vectors of another model, even of the same width, have cosines near 0 with ours.
+  Dataset few;
+  for (int row = 0; row < std::ssize(dataset.items) && few.items.size() < 4; ++row) {
+    if (!dataset.items[row].file.empty()) few.items.emplace_back(dataset.items[row]).source_row = row;
+  }
+  const View own = embedding_view(few, embedder);
+  if (own.vectors.rows() > 0) {
+    Matrix given = take_rows(features.vectors, own.source_rows);
+    normalize_rows(given);
+    return given.cols() == own.vectors.cols() && row_products(given, own.vectors).diagonal().mean() > 0.9F;
+  }
+  // With no image to compare: an encoder puts all images into one narrow cone, a blank one too.
+  const RowVector blank = embedder.embed_blank();
+  return blank.size() == features.vectors.cols() &&
+         blank.dot(features.vectors.colwise().mean().normalized()) > 0.3F;
+}
+
+}  // namespace fieldmark

@@ -1,0 +1,57 @@
+#include "fieldmark/study/words.hpp"
+
+#include "fieldmark/data/table.hpp"
+#include "fieldmark/data/text.hpp"
+#include "fieldmark/marks/lexicon_files.hpp"
+#include "fieldmark/marks/recognition.hpp"
+
+namespace fieldmark {
+namespace {
+
+constexpr std::size_t phrase_limit = 20'000;
+
+std::vector<UserPhrase> read_phrases(const Path& file) {
+  const Table table = read_table(file, {"phrase", "slot"});
+  const auto texts = table.find_like({"phrase", "phrases"});
+  const auto slots = table.find_like({"slot", "slots"});
+  if (texts.size() != 1) throw Error("{} needs one column named \"phrase\"", file.string());
+  std::vector<UserPhrase> phrases;
+  for (const auto& row : table.rows) {
+    UserPhrase phrase{tidy_spaces(row[texts[0]]), slots.empty() ? "" : folded(row[slots[0]])};
+    if (!phrase.text.empty()) phrases.push_back(std::move(phrase));
+  }
+  if (phrases.size() < 2 || phrases.size() > phrase_limit) {
+    throw Error("{} has {} phrases, but from 2 to {} are needed", file.string(), phrases.size(),
+                phrase_limit);
+  }
+  return phrases;
+}
+
+}  // namespace
+
+Words::Words(const DescribeOptions& options)
+    : lexicon_(parse_lexicon(lexicon_files())), subject_(tidy_spaces(options.subject)) {
+  if (!options.phrases.empty()) user_slots_ = slots_from(read_phrases(options.phrases), !subject_.empty());
+}
+
+Vocabulary Words::vocabulary(const MatrixView& vectors, const Examples& examples,
+                             const EmbedPhrases& embed) const {
+  const std::vector<int> all_the_first(examples.class_count);
+  Vocabulary vocabulary =
+      subject_.empty() ? recognise_subjects(vectors, examples, lexicon_, embed)
+                       : Vocabulary{{lexicon_.subject_called(subject_)}, all_the_first, lexicon_.context};
+  if (user_slots_.empty()) return vocabulary;
+  // The subject is still needed, to find parts and to ask about the context.
+  return {
+      {{.name = vocabulary.common_subject(), .slots = user_slots_}}, all_the_first, lexicon_.context, true};
+}
+
+bool Words::is_fallback(const Subject& subject) const {
+  return user_slots_.empty() && subject_.empty() && subject.name == lexicon_.general.name;
+}
+
+bool Words::subject_is_unknown() const {
+  return user_slots_.empty() && !subject_.empty() && lexicon_.subject_called(subject_).looks_like.empty();
+}
+
+}  // namespace fieldmark

@@ -1,6 +1,7 @@
 #include "fieldmark/subclass/cut.hpp"
 
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "fieldmark/subclass/graph.hpp"
@@ -14,6 +15,10 @@ constexpr int polishing_passes = 4;
 
 // Added to every crossing, so that a clean gap has a logarithm, and the more even of two clean gaps wins.
 constexpr double spare_crossing = 0.25;
+
+// Neighbours share three quarters of their neighbourhoods on a line, and 0.59 in a plane. What is thinner
+// than a wide plane may be a thread.
+constexpr float thread_overlap = 0.63F;
 
 // A cut whose rows change sides one at a time. All start on side 0.
 class MovingCut {
@@ -97,6 +102,23 @@ Cut best_cut(const MatrixView& points) {
   for (const int row : std::span(best.order).first(best.best_size)) cut.move(row);
   polish(cut);
   return {cut.sides(), cut.leak(), cut.crossing(), median(best.crossings)};
+}
+
+// Along a thread with k neighbours each, a weight of about k² / 6 crosses every place. A gap that hides g of
+// them leaves (k - g)² / 6, and has a chance of one in 2 to the g at each place.
+Thread judge_as_thread(const MatrixView& points, const Sides& sides) {
+  const std::vector<Rows> members = rows_by_group(sides, 2);
+  const auto larger = static_cast<int>(std::max(members[0].size(), members[1].size()));
+  // With twice the usual neighbours, the rest of a thread holds together and its slowest mode runs along it.
+  const int neighbours = std::min(2 * smallest_side(points.rows()), larger - 1);
+  const Graph graph(points, neighbours);
+  if (graph.degrees().mean() < thread_overlap * 2 * static_cast<float>(neighbours)) return {};
+  const RowVector mode = slow_modes(graph).row(0);
+  const double usual = median(sweep(graph, std::span(mode.data(), mode.size())).crossings);
+  MovingCut cut(graph);
+  for (const int row : members[1]) cut.move(row);
+  const double hidden = std::sqrt(6 * usual) - std::sqrt(6 * cut.crossing());
+  return {true, std::min(1.0, static_cast<double>(points.rows()) * std::exp2(-hidden))};
 }
 
 }  // namespace fieldmark

@@ -28,4 +28,13 @@ int smallest_side(Eigen::Index size);
 /// The cut that leaks least, of those along the slow modes of the rows' neighbour graph.
 Cut best_cut(const MatrixView& points);
 
+/// A thread is a blob that is locally a line, however it curves. Its graph breaks here and there by chance.
+struct Thread {
+  bool is_plausible = false;  ///< Whether neighbourhoods overlap as they do along a line.
+  double chance_of_neck = 0;  ///< That a thread has a place as thin as the cut; 0 if none is plausible.
+};
+
+/// Judges the rows as a thread, and the cut between `sides` as a chance break in it.
+Thread judge_as_thread(const MatrixView& points, const Sides& sides);
+
 }  // namespace fieldmark

@@ -17,15 +17,18 @@ constexpr int largest_burst = 32;
 // image has a few copies.
 constexpr int spacing_rank = 5;
 
-// Squared distances, as shares of the usual spacing.
+// All distances here are squared. These are shares of the usual spacing.
 constexpr float burst_width = 0.7F * 0.7F;
+constexpr float copy_distance = 0.6F * 0.6F;
 constexpr float nearly_exact = 0.05F * 0.05F;
 
-// A burst of any width counts if the next row is ten times as far.
+// These compare a row's neighbours with each other.
+constexpr float thinnest_shell = 1.2F * 1.2F;
+constexpr float well_apart = 2 * 2;
 constexpr float remote = 10 * 10;
 
-// An empty shell must have a chance below e to the minus this.
-constexpr float least_surprise = 10;
+// What distinct rows would do with a chance below e to the minus this is put down to copying.
+constexpr float least_surprise = 9;
 
 // Among scattered points in m dimensions, m times each of these gaps is a unit exponential draw.
 float gap_after(std::span<const Neighbour> list, int rank) {
@@ -42,14 +45,24 @@ float local_dimension(std::span<const Neighbour> list) {
   return gaps.empty() ? 1 : std::numbers::ln2_v<float> / median(gaps);
 }
 
-// A burst is tight and has an empty shell around it. A dense class has no such shell, so it is not chained.
+// A burst has an empty shell around it, which a dense class lacks. It is also tight, unless the shell is
+// vast.
 int burst_size(std::span<const Neighbour> list, float dimension, float spacing) {
   for (int rank = static_cast<int>(list.size()) - 1; rank > 0; --rank) {
     const float widest = std::max(burst_width * spacing, list[rank].squared_distance / remote);
-    if (list[rank - 1].squared_distance < widest && dimension * gap_after(list, rank) > least_surprise)
+    const float inner = list[rank - 1].squared_distance;
+    if (inner < widest && inner * thinnest_shell < list[rank].squared_distance &&
+        dimension * gap_after(list, rank) > least_surprise)
       return rank;
   }
   return 0;
+}
+
+// A copy is much nearer than the usual spacing, and than the row's wider neighbourhood: in a dense class, all
+// are near.
+float copy_reach(std::span<const Neighbour> list, float spacing) {
+  return std::clamp(list.back().squared_distance / well_apart, nearly_exact * spacing,
+                    copy_distance * spacing);
 }
 
 void join_duplicates(const MatrixView& vectors, boost::disjoint_sets_with_storage<>& sets) {
@@ -62,12 +75,13 @@ void join_duplicates(const MatrixView& vectors, boost::disjoint_sets_with_storag
   }
   const float spacing = median(spacings);
   // In few dimensions, distinct rows come very close by chance.
-  const float same = spacing * std::min(nearly_exact, std::exp(-2 * least_surprise / median(dimensions)));
+  const float by_chance = spacing * std::exp(-2 * least_surprise / median(dimensions));
   for (int row = 0; row < vectors.rows(); ++row) {
     const auto list = neighbours.of(row);
     const int burst = burst_size(list, dimensions[row], spacing);
+    const float reach = std::min(by_chance, copy_reach(list, spacing));
     for (int rank = 0; rank < std::ssize(list); ++rank) {
-      if (rank < burst || list[rank].squared_distance <= same) sets.union_set(row, list[rank].row);
+      if (rank < burst || list[rank].squared_distance <= reach) sets.union_set(row, list[rank].row);
     }
   }
 }

@@ -54,16 +54,24 @@ Axes principal_axes(const MatrixView& points, int count) {
   return leading(eigen_axes(column_products(points, points)), count);
 }
 
-Matrix Damping::operator()(Matrix rows) const {
-  if (directions.size() > 0) rows += product(product(rows, directions), change);
-  return rows;
+Matrix Lens::operator()(const Matrix& rows) const {
+  if (directions.size() == 0) return kept * rows;
+  return kept * rows + product(product(rows, directions), change);
 }
 
-Projection::Projection(const MatrixView& vectors, const Rows& sample, const Damping& damping, int count)
-    : centre_(mean_of(vectors, sample)),
-      map_(principal_axes(damping(rows_about(vectors, sample, centre_)), count).directions) {
-  if (damping.directions.size() > 0) map_ += product(damping.directions, product(damping.change, map_));
+Matrix Lens::pull_back(const Matrix& axes) const {
+  if (directions.size() == 0) return kept * axes;
+  return kept * axes + product(directions, product(change, axes));
 }
+
+Lens focused(const Lens& lens, const Matrix& targets, int count) {
+  const Matrix axes = principal_axes(lens(targets), count).directions;
+  return {0, lens.pull_back(axes), axes.transpose()};
+}
+
+Projection::Projection(const MatrixView& vectors, const Rows& sample, const Lens& lens, int count)
+    : centre_(mean_of(vectors, sample)),
+      map_(lens.pull_back(principal_axes(lens(rows_about(vectors, sample, centre_)), count).directions)) {}
 
 Matrix Projection::scores(const MatrixView& vectors, const Rows& rows) const {
   Matrix scores(std::ssize(rows), map_.cols());

@@ -12,18 +12,25 @@ Matrix normal_draws(Eigen::Index rows, Eigen::Index columns, Random& random);
 /// Directions in which the rows do not vary are left out.
 Axes principal_axes(const MatrixView& points, int count);
 
-/// A linear map that shrinks some directions and leaves the others alone. By default it changes nothing.
-struct Damping {
-  Matrix directions;  ///< Orthonormal columns.
+/// A linear map of rows, as a change of low rank. By default it changes nothing.
+struct Lens {
+  float kept = 1;     ///< The share of each row that passes unchanged.
+  Matrix directions;  ///< One per column.
   Matrix change;      ///< What a unit along each direction adds to a row.
 
-  [[nodiscard]] Matrix operator()(Matrix rows) const;
+  [[nodiscard]] Matrix operator()(const Matrix& rows) const;
+
+  /// The columns whose products with plain rows equal those of `axes` with mapped rows.
+  [[nodiscard]] Matrix pull_back(const Matrix& axes) const;
 };
 
-/// The leading principal components of a sample of rows, after damping.
+/// Applies `lens`, then keeps only the `count` dimensions that best span the mapped rows of `targets`.
+Lens focused(const Lens& lens, const Matrix& targets, int count);
+
+/// The leading principal components of a sample of rows, seen through a lens.
 class Projection {
  public:
-  Projection(const MatrixView& vectors, const Rows& sample, const Damping& damping, int count);
+  Projection(const MatrixView& vectors, const Rows& sample, const Lens& lens, int count);
 
   /// The scores of any rows, in little more memory than the result takes.
   [[nodiscard]] Matrix scores(const MatrixView& vectors, const Rows& rows) const;

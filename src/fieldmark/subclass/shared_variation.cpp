@@ -14,18 +14,24 @@ constexpr int fewest_rows = 12;
 
 }  // namespace
 
-SharedVariation::SharedVariation(const MatrixView& vectors, const std::vector<Rows>& groups, Random& random)
+SharedVariation::SharedVariation(const MatrixView& vectors, const std::vector<std::vector<Rows>>& groups,
+                                 Random random)
     : starts_{0} {
-  Rows sample;
-  for (const Rows& rows : groups) {
-    const Rows chosen = sample_of(rows, std::max(least_per_group, sample_size / groups.size()), random);
-    sample.insert(sample.end(), chosen.begin(), chosen.end());
-    starts_.push_back(std::ssize(sample));
+  std::size_t group_count = 0;
+  for (const auto& parts : groups) group_count += parts.size();
+  std::vector<Rows> samples;
+  for (const auto& parts : groups) {
+    starts_.push_back(starts_.back());
+    for (const Rows& rows : parts) {
+      samples.push_back(sample_of(rows, std::max(least_per_group, sample_size / group_count), random));
+      starts_.back() += std::ssize(samples.back());
+    }
   }
-  Matrix residuals = take_rows(vectors, sample);
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    auto block = residuals.middleRows(starts_[group], starts_[group + 1] - starts_[group]);
-    block = centred(block);
+  Matrix residuals(starts_.back(), vectors.cols());
+  Eigen::Index first = 0;
+  for (const Rows& rows : samples) {
+    residuals.middleRows(first, std::ssize(rows)) = centred(take_rows(vectors, rows));
+    first += std::ssize(rows);
   }
   directions_ = principal_axes(residuals, direction_count).directions;
   scores_ = product(residuals, directions_);
@@ -33,17 +39,17 @@ SharedVariation::SharedVariation(const MatrixView& vectors, const std::vector<Ro
   squares_ = residuals.rowwise().squaredNorm();
 }
 
-bool SharedVariation::is_known_without(int group) const {
+bool SharedVariation::is_known_without(int label) const {
   const auto varying = squares_.array() > 0;
-  return varying.head(starts_[group]).count() + varying.tail(varying.size() - starts_[group + 1]).count() >=
+  return varying.head(starts_[label]).count() + varying.tail(varying.size() - starts_[label + 1]).count() >=
          fewest_rows;
 }
 
-Damping SharedVariation::damping_without(int group) const {
-  return damping_without(starts_[group], starts_[group + 1] - starts_[group]);
+Lens SharedVariation::damping_without(int label) const {
+  return damping_without(starts_[label], starts_[label + 1] - starts_[label]);
 }
 
-Damping SharedVariation::damping_without(Eigen::Index first, Eigen::Index count) const {
+Lens SharedVariation::damping_without(Eigen::Index first, Eigen::Index count) const {
   const auto own = scores_.middleRows(first, count);
   Matrix scatter = scatter_ - column_products(own, own);
   const float total = squares_.sum() - squares_.segment(first, count).sum();
@@ -57,7 +63,7 @@ Damping SharedVariation::damping_without(Eigen::Index first, Eigen::Index count)
   scatter.diagonal().array() += ridge;
   Matrix change = whitening_matrix(scatter / (remainder + ridge));
   change.diagonal().array() -= 1;
-  return {directions_, row_products(change, directions_)};
+  return {1, directions_, row_products(change, directions_)};
 }
 
 }  // namespace fieldmark

@@ -2,6 +2,8 @@
 
 #include <boost/math/distributions/students_t.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "fieldmark/subclass/projection.hpp"
@@ -13,12 +15,16 @@ namespace {
 // No real class is exactly a blob, so with enough images every p-value is small. Size of effect decides too.
 constexpr double clean_contact = 1.0 / 3;
 constexpr double suggestive_contact = 2.0 / 3;
-constexpr double significance = 0.05;
+
+// Real classes are full of small clumps, such as the photos of one day, so a minor group must stand well
+// clear.
+constexpr double minor_share = 0.1;
+constexpr double minor_contact = 0.1;
 
 // More twins are drawn only while they could change the answer.
 constexpr int twins_per_round = 5;
-constexpr int most_twins = 40;
-constexpr double decisive_p_value = 1e-7;
+constexpr int most_twins = 25;
+constexpr double decisive_p_value = false_alarm_rate / 50;
 
 // The best cuts of Gaussian twins of the data: what one blob of this size and shape gives.
 class Twins {
@@ -59,51 +65,81 @@ class Twins {
   double usual_crossings_ = 0;
 };
 
-Twins twins_for(const Cut& cut, const MatrixView& scores, Random& random) {
+Twins twins_for(const Cut& cut, const MatrixView& scores, double tests, Random& random) {
   Twins twins;
+  const auto is_settled = [&] {
+    const double contact = twins.contact(cut);
+    if (twins.count() >= most_twins || contact > suggestive_contact) return true;
+    if (contact > 1.25 * clean_contact) return twins.count() > twins_per_round;
+    return contact < clean_contact / 1.25 && twins.p_value(cut) * tests < decisive_p_value;
+  };
   do {
     twins.draw(scores, random);
-  } while (twins.count() < most_twins && twins.p_value(cut) > decisive_p_value &&
-           twins.contact(cut) <
-               (twins.count() < 2 * twins_per_round ? suggestive_contact : 1.25 * clean_contact));
+  } while (!is_settled());
   return twins;
 }
 
 int count_below(const Sides& sides) { return static_cast<int>(std::ranges::count(sides, 0)); }
 
-Split graph_split(const MatrixView& scores, const Cut& cut, const Twins& twins) {
-  const Valley valley = find_valley(positions_between(scores, cut.sides), count_below(cut.sides));
-  return {cut.sides, twins.contact(cut), twins.p_value(cut), std::exp(-valley.surprise) < significance};
+double smaller_share(const Sides& sides) {
+  const double share = count_below(sides) / static_cast<double>(sides.size());
+  return std::min(share, 1 - share);
+}
+
+// A tail of a blob can hang by few edges, but its density falls steadily. A small side can lie in more
+// places.
+double chance_of_valley(const MatrixView& scores, const Sides& sides) {
+  const Valley valley = find_valley(positions_between(scores, sides), count_below(sides));
+  return std::min(std::exp(-valley.surprise) / smaller_share(sides), 1.0);
+}
+
+// The cut must be too clean for a Gaussian and for a thread alike, so the greater p-value counts.
+Split graph_split(const MatrixView& scores, const Cut& cut, const Twins& twins, const Thread& thread) {
+  return {cut.sides, twins.contact(cut), std::max(twins.p_value(cut), thread.chance_of_neck),
+          chance_of_valley(scores, cut.sides)};
+}
+
+// A curve piles up at the ends of any straight axis, so its density may sag in between.
+double sag_allowance(const MatrixView& scores, double thickness, const Thread& thread) {
+  const double straightness = scores.col(0).squaredNorm() / scores.squaredNorm();
+  return std::min(thickness * thickness, thread.is_plausible ? straightness : 1);
 }
 
 // Groups that lie far apart along one line make twins so long that they, too, break into pieces. Such a gap
-// shows on the first principal axis, which was not chosen for its valleys. A curve piles up at the ends of
-// that axis, which the allowance for its thickness makes up for.
-Split axis_split(const MatrixView& scores, double thickness) {
+// shows on the first principal axis, which was not chosen for its valleys.
+Split axis_split(const MatrixView& scores, double allowance) {
   const std::vector<float> positions(scores.col(0).begin(), scores.col(0).end());
   const Sides sides = divide_line(positions);
-  const Valley valley = find_valley(positions, count_below(sides), thickness * thickness);
-  return {sides, valley.depth, static_cast<double>(positions.size()) * std::exp(-valley.surprise), true};
+  const Valley valley = find_valley(positions, count_below(sides), allowance);
+  return {sides, valley.depth, static_cast<double>(positions.size()) * std::exp(-valley.surprise), 0};
 }
 
 }  // namespace
 
-Split best_split(const MatrixView& scores, Random& random) {
+Split best_split(const MatrixView& scores, double tests, Random& random) {
+  constexpr double kinds_of_split = 2;
   const Cut cut = best_cut(scores);
-  const Twins twins = twins_for(cut, scores, random);
-  Split split = graph_split(scores, cut, twins);
-  const Split along_axis = axis_split(scores, twins.thickness(cut));
-  const bool graph_suffices =
-      is_clean(split) && split.p_value < std::max(along_axis.p_value, 1e3 * decisive_p_value);
-  if (!graph_suffices && is_clean(along_axis) && along_axis.p_value < significance) split = along_axis;
-  split.p_value = std::min(1.0, 2 * split.p_value);
-  return split;
+  const Twins twins = twins_for(cut, scores, kinds_of_split * tests, random);
+  const Thread thread = judge_as_thread(scores, cut.sides);
+  std::array splits{graph_split(scores, cut, twins, thread),
+                    axis_split(scores, sag_allowance(scores, twins.thickness(cut), thread))};
+  for (Split& split : splits) split.p_value = std::min(1.0, kinds_of_split * split.p_value);
+  const auto merit = [&](const Split& split) {
+    const bool is_sure = is_clean(split) && split.p_value * tests < false_alarm_rate;
+    return std::pair(is_sure, is_suggestive(split, 1));
+  };
+  return std::ranges::max(splits, {}, merit);
 }
 
-bool is_clean(const Split& split) { return split.has_valley && split.contact < clean_contact; }
+bool is_clean(const Split& split, double share_of_class) {
+  if (split.chance_of_valley >= false_alarm_rate) return false;
+  const bool is_minor = smaller_share(split.sides) * share_of_class < minor_share;
+  return split.contact < (is_minor ? minor_contact : clean_contact);
+}
 
-bool is_suggestive(const Split& split) {
-  return split.contact < suggestive_contact && split.p_value < significance;
+bool is_suggestive(const Split& split, double tests) {
+  return split.contact < suggestive_contact &&
+         std::max(split.p_value * tests, split.chance_of_valley) < false_alarm_rate;
 }
 
 }  // namespace fieldmark

@@ -5,6 +5,9 @@
 
 namespace fieldmark {
 
+/// The share of runs on single blobs that may report any split.
+constexpr double false_alarm_rate = 0.05;
+
 /// With fewer individuals, nothing is tested.
 constexpr int fewest_to_test = 12;
 
@@ -15,17 +18,21 @@ struct Split {
   /// How much joins the sides, as a share of what would in one blob: 0 for a clean gap, about 1 for none.
   double contact = 1;
 
-  double p_value = 1;       ///< For this one test.
-  bool has_valley = false;  ///< False where the sides only thin out into each other, as a tail does.
+  double p_value = 1;  ///< For this one test.
+
+  /// That the sides only thin out into each other, as a tail does. It is not adjusted for other tests.
+  double chance_of_valley = 1;
 };
 
 /// The best split of `scores`, which are principal component scores of at least `fewest_to_test` rows.
-Split best_split(const MatrixView& scores, Random& random);
+/// The work stops once the p-value is small enough to survive being one of so many `tests`.
+Split best_split(const MatrixView& scores, double tests, Random& random);
 
-/// Whether a split is clean enough to call its sides subclasses, provided that it is significant.
-bool is_clean(const Split& split);
+/// Whether the sides deserve to be called subclasses, if the split is significant. The rows that were split
+/// are `share_of_class` of their class.
+bool is_clean(const Split& split, double share_of_class = 1);
 
-/// Whether a split deserves a person's look, were it the only one tried.
-bool is_suggestive(const Split& split);
+/// Whether a split deserves a person's look, as the best of so many `tests`.
+bool is_suggestive(const Split& split, double tests);
 
 }  // namespace fieldmark

@@ -5,7 +5,9 @@
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/parallel.hpp"
+#include "fieldmark/subclass/factor.hpp"
 #include "fieldmark/subclass/rows.hpp"
+#include "fieldmark/subclass/shared_variation.hpp"
 #include "fieldmark/subclass/split.hpp"
 #include "fieldmark/subclass/summary.hpp"
 
@@ -22,25 +24,77 @@ void check(const MatrixView& vectors, std::span<const int> labels, int class_cou
   }
 }
 
-// `classes` has one row for each individual.
-std::vector<Tree> grow_trees(const MatrixView& vectors, const std::vector<Rows>& classes, std::uint64_t seed,
-                             const Progress& progress) {
-  Random random(seed);
-  const SharedVariation shared(vectors, classes, random);
-  const auto tested =
-      std::ranges::count_if(classes, [](const Rows& rows) { return rows.size() >= fewest_to_test; });
-  std::vector<Tree> trees(classes.size());
-  std::mutex reporting;
-  Step step{.stage = "Looking for subclasses", .total = std::ssize(classes)};
-  parallel_for(classes.size(), [&](int label) {
-    TreeSearch search{&vectors, {Damping{}}, static_cast<int>(tested), Random(seed, label + 1)};
-    if (shared.is_known_without(label)) search.views.push_back(shared.damping_without(label));
-    trees[label] = grow_tree(classes[label], std::move(search));
-    const std::scoped_lock lock(reporting);
-    ++step.done;
-    progress.step(step);
-  });
-  return trees;
+// The trees of all classes, and the factor that runs through them. It starts with each class as one group.
+class Forest {
+ public:
+  Forest(const MatrixView& vectors, const std::vector<Rows>& classes, std::uint64_t seed)
+      : vectors_(&vectors), seed_(seed) {
+    for (const Rows& rows : classes) {
+      trees_.push_back({.groups = {{.rows = rows}}, .rows = rows});
+      if (rows.size() >= fewest_to_test) ++tested_;
+    }
+  }
+
+  [[nodiscard]] const Tree& tree(int label) const { return trees_[label]; }
+  [[nodiscard]] const Factor& factor() const { return factor_; }
+
+  // Grows every tree anew, in views that are learnt from the present groups of the other classes.
+  void grow(std::string_view stage, const Progress& progress) {
+    const SharedVariation shared(*vectors_, groups(), Random(seed_));
+    std::mutex reporting;
+    Step step{.stage = stage, .total = std::ssize(trees_)};
+    parallel_for(trees_.size(), [&](int label) {
+      trees_[label] =
+          grow_tree(*vectors_, trees_[label].rows, views(shared, label), tested_, Random(seed_, label + 1));
+      const std::scoped_lock lock(reporting);
+      ++step.done;
+      progress.step(step);
+    });
+    factor_ = Factor(*vectors_, trees_, Random(seed_));
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::vector<Rows>> groups() const {
+    std::vector<std::vector<Rows>> groups;
+    for (const Tree& tree : trees_) {
+      groups.emplace_back();
+      for (const int group : default_level(tree)) groups.back().push_back(tree.groups[group].rows);
+    }
+    return groups;
+  }
+
+  [[nodiscard]] std::vector<View> views(const SharedVariation& shared, int label) const {
+    if (!shared.is_known_without(label)) return {View{}};
+    const Lens damping = shared.damping_without(label);
+    if (factor_.level_count() < 2) return {View{}, View{damping}};
+    const Lens along_factor = focused(damping, factor_.directions_without(label), factor_.level_count() - 1);
+    return {View{along_factor, true}, View{}, View{damping}};
+  }
+
+  const MatrixView* vectors_;
+  std::uint64_t seed_;
+  int tested_ = 0;
+  std::vector<Tree> trees_;
+  Factor factor_;
+};
+
+void report_levels(const Factor& factor, int label, Subclasses& found) {
+  ClassSubclasses& entry = found.classes[label];
+  for (Subclass& subclass : entry.subclasses) {
+    subclass.factor_level = factor.level_of(label, subclass.group);
+    if (subclass.factor_level < 0) continue;
+    FactorLevel& level = found.factor[subclass.factor_level];
+    if (level.classes.empty() || level.classes.back() != label) level.classes.push_back(label);
+    for (const int row : entry.tree[subclass.group].rows) {
+      level.rows.push_back(row);
+      found.rows[row].factor_level = subclass.factor_level;
+    }
+  }
+  for (Subclass& subclass : entry.subclasses) {
+    subclass.peculiar =
+        subclass.factor_level < 0 ||
+        std::ranges::count(entry.subclasses, subclass.factor_level, &Subclass::factor_level) > 1;
+  }
 }
 
 void rank_classes(std::vector<ClassSubclasses>& classes) {
@@ -68,14 +122,18 @@ Subclasses find_subclasses(const MatrixView& vectors, std::span<const int> label
   std::vector<Rows> counted;
   counted.reserve(classes.size());
   for (const Rows& rows : classes) counted.push_back(one_row_each(rows, individuals));
-  const std::vector<Tree> trees = grow_trees(vectors, counted, options.seed, progress);
+  Forest forest(vectors, counted, options.seed);
+  forest.grow("Looking for subclasses", progress);
+  if (forest.factor().level_count() > 1) forest.grow("Following a recurring factor", progress);
 
   Subclasses found{.classes = std::vector<ClassSubclasses>(class_count),
+                   .factor = std::vector<FactorLevel>(forest.factor().level_count()),
                    .rows = std::vector<Membership>(labels.size())};
   parallel_for(class_count, [&](int label) {
     found.classes[label] =
-        summarise(vectors, trees[label], rows_by_individual(classes[label], individuals), found.rows);
+        summarise(vectors, forest.tree(label), rows_by_individual(classes[label], individuals), found.rows);
   });
+  for (int label = 0; label < class_count; ++label) report_levels(forest.factor(), label, found);
   rank_classes(found.classes);
   return found;
 }

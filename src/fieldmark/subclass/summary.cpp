@@ -16,17 +16,6 @@ Verdict verdict_of(const Group& whole) {
   return whole.children.empty() ? Verdict::no_evidence : Verdict::unsure;
 }
 
-// The groups that accepted splits lead to and do not divide, the largest first.
-std::vector<int> default_level(const std::vector<Group>& groups) {
-  std::vector<int> level;
-  for (int index = 0; index < std::ssize(groups); ++index) {
-    const Group& group = groups[index];
-    if (!group.accepted && (group.parent < 0 || groups[group.parent].accepted)) level.push_back(index);
-  }
-  std::ranges::stable_sort(level, std::greater{}, [&](int index) { return groups[index].rows.size(); });
-  return level;
-}
-
 std::vector<float> distances_to_mean(const MatrixView& vectors, const Rows& rows) {
   const RowVector mean = mean_of(vectors, rows);
   std::vector<float> distances;
@@ -39,10 +28,6 @@ float outer_fence(std::vector<float> values) {
   std::ranges::sort(values);
   const float upper = values[3 * values.size() / 4];
   return upper + 3 * (upper - values[values.size() / 4]);
-}
-
-std::size_t position_of(const Tree& tree, int row) {
-  return std::ranges::lower_bound(tree.rows, row) - tree.rows.begin();
 }
 
 void describe_members(const MatrixView& vectors, const Tree& tree, const Group& group,
@@ -81,7 +66,7 @@ ClassSubclasses summarise(const MatrixView& vectors, const Tree& tree, const std
                          .p_value = whole.p_value,
                          .tree = tree.groups};
   if (result.verdict != Verdict::too_few) result.smallest_visible = smallest_visible(result.individuals);
-  for (const int index : default_level(tree.groups)) {
+  for (const int index : default_level(tree)) {
     if (whole.accepted) {
       result.tree[index].subclass = static_cast<int>(result.subclasses.size());
       result.subclasses.push_back({.group = index});

@@ -15,28 +15,43 @@ constexpr int component_count = 30;
 // A test sees at most so many individuals, which bounds its time. The others follow their neighbours.
 constexpr int largest_sample = 2000;
 
+struct Search {
+  const MatrixView* vectors;
+  std::span<const View> views;
+  int class_count;
+  Random random;
+};
+
 // A split of a group's sample, and the space in which it was found.
 struct Candidate {
   Split split;
   Projection projection;
+  double p_value = 1;  // Adjusted.
+  bool is_accepted = false;
+  bool is_offered = false;
 };
 
-Candidate try_view(TreeSearch& search, const Damping& view, const Rows& sample) {
-  const Projection projection(*search.vectors, sample, view, component_count);
-  const Matrix scores = projection.scores(*search.vectors, sample);
-  return {scores.size() > 0 ? best_split(scores, search.random) : Split{}, projection};
+// A group gets its share, by size, of its class's false-alarm rate (Meinshausen's hierarchical test).
+Candidate try_view(Search& search, const View& view, const Rows& sample, double share_of_class) {
+  Candidate candidate{.projection = {*search.vectors, sample, view.lens, component_count}};
+  const Matrix scores = candidate.projection.scores(*search.vectors, sample);
+  const double tests = static_cast<double>(search.views.size()) / share_of_class;
+  if (scores.size() > 0) candidate.split = best_split(scores, tests * search.class_count, search.random);
+  candidate.p_value =
+      std::clamp(candidate.split.p_value * tests * search.class_count, candidate.split.chance_of_valley, 1.0);
+  candidate.is_accepted = candidate.p_value < false_alarm_rate && is_clean(candidate.split, share_of_class);
+  candidate.is_offered = is_suggestive(candidate.split, tests);
+  return candidate;
 }
 
-bool is_accepted(const Split& split, double tests) {
-  return is_clean(split) && split.p_value * tests < false_alarm_rate;
-}
-
-Candidate best_candidate(TreeSearch& search, const Rows& sample, double tests) {
+Candidate best_candidate(Search& search, const Rows& sample, double share_of_class) {
   std::vector<Candidate> candidates;
-  for (const Damping& view : search.views) candidates.push_back(try_view(search, view, sample));
-  return std::ranges::min(candidates, {}, [&](const Candidate& candidate) {
-    const Split& split = candidate.split;
-    return std::tuple(!is_accepted(split, tests), !is_suggestive(split), split.contact);
+  for (const View& view : search.views) {
+    candidates.push_back(try_view(search, view, sample, share_of_class));
+    if (view.goes_first && candidates.back().is_accepted) return candidates.back();
+  }
+  return std::ranges::max(candidates, {}, [](const Candidate& candidate) {
+    return std::tuple(candidate.is_accepted, candidate.is_offered, -candidate.split.contact);
   });
 }
 
@@ -72,24 +87,24 @@ void add_children(Tree& tree, int parent, const Sides& sides) {
 
 void lower_confidences(Tree& tree, const Rows& rows, const std::vector<float>& agreements) {
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    float& confidence =
-        tree.confidences[std::ranges::lower_bound(tree.rows, rows[index]) - tree.rows.begin()];
+    float& confidence = tree.confidences[position_of(tree, rows[index])];
     confidence = std::min(confidence, agreements[index]);
   }
 }
 
-void try_to_split(Tree& tree, int index, TreeSearch& search) {
+bool is_reached(const Tree& tree, const Group& group) {
+  return group.parent < 0 || tree.groups[group.parent].accepted;
+}
+
+void try_to_split(Tree& tree, int index, Search& search) {
   Group& group = tree.groups[index];
-  // A group gets its share, by size, of its class's false-alarm rate (Meinshausen's hierarchical test).
-  const double tests = static_cast<double>(search.views.size() * search.class_count * tree.rows.size()) /
-                       static_cast<double>(group.rows.size());
+  const double share = static_cast<double>(group.rows.size()) / static_cast<double>(tree.rows.size());
   const Rows sampled = sample_of(all_rows(group.rows.size()), largest_sample, search.random);
-  const Candidate best = best_candidate(search, take(group.rows, sampled), tests);
-  const double inherited = group.parent < 0 ? 0 : tree.groups[group.parent].p_value;
-  group.p_value = std::clamp(best.split.p_value * tests, inherited, 1.0);
+  const Candidate best = best_candidate(search, take(group.rows, sampled), share);
+  group.p_value = std::max(best.p_value, group.parent < 0 ? 0 : tree.groups[group.parent].p_value);
   group.strength = std::max(1 - best.split.contact, 0.0);
-  group.accepted = is_accepted(best.split, tests);
-  if (!group.accepted && !is_suggestive(best.split)) return;
+  group.accepted = best.is_accepted;
+  if (!best.is_offered) return;
   const Placement placed =
       place(best.projection.scores(*search.vectors, group.rows), sampled, best.split.sides);
   if (group.accepted) lower_confidences(tree, group.rows, placed.agreements);
@@ -98,14 +113,28 @@ void try_to_split(Tree& tree, int index, TreeSearch& search) {
 
 }  // namespace
 
-Tree grow_tree(const Rows& rows, TreeSearch search) {
+Tree grow_tree(const MatrixView& vectors, const Rows& rows, std::span<const View> views, int class_count,
+               Random random) {
+  Search search{&vectors, views, class_count, random};
   Tree tree{.groups = {{.rows = rows}}, .rows = rows, .confidences = std::vector<float>(rows.size(), 1)};
   for (int index = 0; index < std::ssize(tree.groups); ++index) {
     const Group& group = tree.groups[index];
-    const bool is_open = group.parent < 0 || tree.groups[group.parent].accepted;
-    if (is_open && group.rows.size() >= fewest_to_test) try_to_split(tree, index, search);
+    if (is_reached(tree, group) && group.rows.size() >= fewest_to_test) try_to_split(tree, index, search);
   }
   return tree;
+}
+
+std::vector<int> default_level(const Tree& tree) {
+  std::vector<int> level;
+  for (int index = 0; index < std::ssize(tree.groups); ++index) {
+    if (is_reached(tree, tree.groups[index]) && !tree.groups[index].accepted) level.push_back(index);
+  }
+  std::ranges::stable_sort(level, std::greater{}, [&](int index) { return tree.groups[index].rows.size(); });
+  return level;
+}
+
+std::size_t position_of(const Tree& tree, int row) {
+  return std::ranges::lower_bound(tree.rows, row) - tree.rows.begin();
 }
 
 int smallest_visible(int individuals) {

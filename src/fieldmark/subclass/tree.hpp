@@ -1,14 +1,12 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "fieldmark/subclass/shared_variation.hpp"
+#include "fieldmark/subclass/projection.hpp"
 #include "fieldmark/subclass/subclasses.hpp"
 
 namespace fieldmark {
-
-/// The share of runs on single blobs that may report any split.
-constexpr double false_alarm_rate = 0.05;
 
 /// The groups of one class. Each individual is present as one row.
 struct Tree {
@@ -17,16 +15,22 @@ struct Tree {
   std::vector<float> confidences;  ///< For each of `rows`.
 };
 
-/// What the search of one class needs.
-struct TreeSearch {
-  const MatrixView* vectors;
-  std::vector<Damping> views;
-  int class_count = 1;  ///< How many classes share the false-alarm rate.
-  Random random;
+/// A way of looking at a class.
+struct View {
+  Lens lens;
+  bool goes_first = false;  ///< If its split is accepted, later views are not tried.
 };
 
-/// Splits `rows` in two, and each side again, while the splits are clean and significant.
-Tree grow_tree(const Rows& rows, TreeSearch search);
+/// Splits `rows` in two, and each side again, while the splits are clean and significant. `class_count`
+/// classes share the false-alarm rate.
+Tree grow_tree(const MatrixView& vectors, const Rows& rows, std::span<const View> views, int class_count,
+               Random random);
+
+/// The groups that accepted splits lead to and do not divide, the largest first.
+std::vector<int> default_level(const Tree& tree);
+
+/// The position of `row` in `tree.rows`.
+std::size_t position_of(const Tree& tree, int row);
 
 /// The smallest group that `grow_tree` can set apart from so many individuals.
 int smallest_visible(int individuals);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "fieldmark/subclass/algebra.hpp"
 #include "fieldmark/subclass/rows.hpp"
 
 namespace fieldmark {
@@ -35,8 +36,12 @@ std::vector<Stretch> flanks(std::span<const float> sorted, int edge, int directi
   return found;
 }
 
-// The spacings' ratio has an F distribution, with Satterthwaite's count for the flanks; this is Chernoff's
-// bound on its tail.
+// Satterthwaite's: how many spacings a weighted mean of the two flanks is worth.
+double effective_count(const Stretch& low, const Stretch& high, double high_weight) {
+  return 1 / (std::pow(1 - high_weight, 2) / low.count + std::pow(high_weight, 2) / high.count);
+}
+
+// The spacings' ratio has an F distribution; this is Chernoff's bound on its tail.
 Valley compare(const Stretch& low, const Stretch& middle, const Stretch& high, double allowance) {
   if (middle.spacing <= 0) return {};
   constexpr double least_share = 1e-6;  // Tied positions have no spacing at all.
@@ -45,8 +50,9 @@ Valley compare(const Stretch& low, const Stretch& middle, const Stretch& high, d
   const double from_high = std::max(along * high.spacing / middle.spacing, least_share);
   const double depth = (from_low + from_high) / allowance;
   if (depth >= 1) return {};
-  const double count = std::pow(from_low + from_high, 2) /
-                       (from_low * from_low / low.count + from_high * from_high / high.count);
+  // A flank that is short by chance must not seem to count for more than it would among even spacings.
+  const double count = std::min(effective_count(low, high, from_high / (from_low + from_high)),
+                                effective_count(low, high, along));
   const double total = middle.count + count;
   return {total * std::log((middle.count / depth + count) / total) + middle.count * std::log(depth), depth};
 }
@@ -63,6 +69,18 @@ Valley valley_between(std::span<const float> sorted, int first, int last, double
   return best;
 }
 
+// Whitens the variation within the sides, the less so the fewer rows there are to learn it from.
+Matrix evened_out(const MatrixView& points, const std::vector<Rows>& members) {
+  Matrix scatter = Matrix::Zero(points.cols(), points.cols());
+  for (const Rows& rows : members) {
+    const Matrix residuals = centred(take_rows(points, rows));
+    scatter += column_products(residuals, residuals);
+  }
+  const float ridge = scatter.trace() / static_cast<float>(std::max(points.rows() / 2, points.cols()));
+  scatter.diagonal().array() += ridge + 1e-6F * points.squaredNorm();
+  return product(points, whitening_matrix(scatter));
+}
+
 }  // namespace
 
 Valley find_valley(std::vector<float> positions, int below, double allowance) {
@@ -77,8 +95,9 @@ Valley find_valley(std::vector<float> positions, int below, double allowance) {
   return best;
 }
 
-std::vector<float> positions_between(const MatrixView& points, const Sides& sides) {
+std::vector<float> positions_between(const MatrixView& scores, const Sides& sides) {
   const std::vector<Rows> members = rows_by_group(sides, 2);
+  const Matrix points = evened_out(scores, members);
   const std::array means{mean_of(points, members[0]), mean_of(points, members[1])};
   std::vector<float> positions;
   for (int row = 0; row < points.rows(); ++row) {

@@ -18,8 +18,8 @@ struct Valley {
 /// up to 1, lets a blob's density sag to that share of the bound.
 Valley find_valley(std::vector<float> positions, int below, double allowance = 1);
 
-/// Each row's position on the line from the mean of side 0 to that of side 1, both taken without that row.
-std::vector<float> positions_between(const MatrixView& points, const Sides& sides);
+/// Each row's position on the discriminant from the mean of side 0 to that of side 1, both taken without it.
+std::vector<float> positions_between(const MatrixView& scores, const Sides& sides);
 
 /// The division of positions into low and high that leaves the least variance (Otsu's threshold).
 Sides divide_line(std::span<const float> positions);

@@ -67,7 +67,7 @@ void project(Survey& survey, const MatrixView& vectors) {
   std::vector<Rows> groups;
   for (const Part& part : survey.parts) groups.push_back(take(survey.rows, part.members));
   Random random(0);
-  const Damping damping = SharedVariation(vectors, groups, random).damping();
+  const Lens damping = SharedVariation(vectors, {groups}, random).damping();
   const Projection projection(vectors, sample_of(survey.rows, sample_size, random), damping, component_count);
   survey.scores = projection.scores(vectors, survey.rows);
   survey.means.resize(std::ssize(groups), survey.scores.cols());

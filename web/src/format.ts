@@ -1,0 +1,32 @@
+import type { Estimate } from "./data";
+
+export const whole = (count: number) => count.toLocaleString("en");
+
+/** Never rounds to all or none what is not. */
+export function percent(share: number): string {
+  if (share > 0 && share < 0.005) return "<1%";
+  if (share < 1 && share >= 0.995) return ">99%";
+  return `${Math.round(100 * share)}%`;
+}
+
+export const interval = ({ low, high }: Estimate) => `${percent(low)} to ${percent(high)}`;
+
+/** As in "1 class" and "1,200 images". */
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${whole(count)} ${count === 1 ? one : many}`;
+
+export const classCount = (count: number) => counted(count, "class", "classes");
+
+/** As in "a, b and c", or "a, b and 7 more". */
+export function listed(texts: string[], most = 6): string {
+  const shown =
+    texts.length > most ? [...texts.slice(0, most - 1), `${texts.length - most + 1} more`] : texts;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
+export const pValue = (value: number) => (value < 0.001 ? "< 0.001" : value.toFixed(3));
+
+export const duration = (seconds: number) =>
+  seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
+
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);

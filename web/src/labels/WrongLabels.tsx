@@ -1,0 +1,81 @@
+import type { Hash, Result, Subclasses, Suspect } from "../data";
+import { counted } from "../format";
+import { Paged } from "../parts/Paged";
+import { Pictures } from "../parts/Pictures";
+import { Section } from "../parts/Section";
+import { examplesOf, suspectGroup } from "../queries";
+
+/** A suspect image or subclass. */
+interface Case extends Suspect {
+  name: string;
+  hashes: Hash[];
+}
+
+function casesOf(part: Subclasses): Case[] {
+  const groups = part.wrong_labels.subclasses.map((suspect) => {
+    const group = suspectGroup(part, suspect);
+    const name = `All of group ${suspect.subclass}: ${counted(group?.images ?? 0, "image")}`;
+    return { ...suspect, name, hashes: group?.typical ?? [] };
+  });
+  const images = part.wrong_labels.images.map((image) => ({
+    ...image,
+    name: image.path,
+    hashes: [image.hash],
+  }));
+  return [...groups, ...images];
+}
+
+function CaseCard({ suspect, result }: { suspect: Case; result: Result }) {
+  const typical = (name: string) => (
+    <Pictures
+      hashes={examplesOf(result, name)}
+      of={`Typical ${name}`}
+      caption={`Typical ${name}`}
+      columns={2}
+    />
+  );
+  return (
+    <li class="card">
+      <p>
+        Labelled <b>{suspect.label}</b>, looks like <b>{suspect.looks_like}</b>
+      </p>
+      <p class="caption">
+        {suspect.name} · confidence {suspect.confidence.toFixed(2)}
+      </p>
+      <div class="comparison">
+        <Pictures
+          hashes={suspect.hashes}
+          of={suspect.name}
+          caption={<b>To check</b>}
+          columns={Math.min(suspect.hashes.length, 2)}
+        />
+        {typical(suspect.label)}
+        {typical(suspect.looks_like)}
+      </div>
+    </li>
+  );
+}
+
+export function WrongLabels({ part, result }: { part: Subclasses; result: Result }) {
+  const cases = casesOf(part);
+  return (
+    <Section
+      title="Labels that look wrong"
+      lead={
+        cases.length > 0
+          ? "Each of these looks like another class, and unlike its own. It may be mislabelled, or only unusual."
+          : "None stood out. A wrong label between classes that look alike would go unseen."
+      }
+    >
+      <Paged items={cases} step={12}>
+        {(shown) => (
+          <ul class="card-grid">
+            {shown.map((suspect, index) => (
+              <CaseCard key={index} suspect={suspect} result={result} />
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Section>
+  );
+}

@@ -1,0 +1,22 @@
+import type { ComponentChildren } from "preact";
+import { usePage } from "../page";
+
+interface Props {
+  name: string;
+  subtitle: ComponentChildren;
+  heading: "h2" | "h3";
+  children: ComponentChildren;
+}
+
+/** A card about one class, which links can lead to. */
+export function ClassCard({ name, subtitle, heading: Heading, children }: Props) {
+  return (
+    <article class={usePage().target === name ? "card is-target" : "card"} tabIndex={-1}>
+      <header>
+        <Heading class="card-title">{name}</Heading>
+        <p class="quiet">{subtitle}</p>
+      </header>
+      {children}
+    </article>
+  );
+}

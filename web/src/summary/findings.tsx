@@ -1,0 +1,220 @@
+import type { ComponentChildren } from "preact";
+import { contextSentence } from "../audit/Audit";
+import type {
+  ContextFinding,
+  Data,
+  Description,
+  Group,
+  Hash,
+  JudgedClass,
+  Result,
+  Subclasses,
+} from "../data";
+import { classCount, counted, listed, whole } from "../format";
+import { Phrases } from "../parts/Phrases";
+import type { Tone } from "../parts/Tag";
+import {
+  beatsChance,
+  confoundName,
+  examplesOf,
+  giveaways,
+  hasOwnGroups,
+  mistakes,
+  suspectGroup,
+  withVerdict,
+} from "../queries";
+import { linkTo } from "../route";
+
+/** One of the sets of images that a finding puts side by side. */
+export interface Side {
+  title: string;
+  name?: ComponentChildren;
+  hashes: Hash[];
+}
+
+export interface Finding {
+  kind: string;
+  /** "plain" marks a finding that is only worth a look. It comes after the firm ones. */
+  tone: Tone;
+  /** From 0 to 1, by the measure of its own kind. */
+  strength: number;
+  title: ComponentChildren;
+  detail?: string;
+  advice: string;
+  link: string;
+  sides: Side[];
+}
+
+const groupSides = (groups: Group[]): Side[] =>
+  groups.map((group) => ({
+    title: counted(group.images, "image"),
+    name: <Phrases phrases={group.marks?.slice(0, 2) ?? null} />,
+    hashes: group.typical,
+  }));
+
+function splitFinding(entry: JudgedClass): Finding {
+  const followed = listed(entry.follows.map(confoundName), 3);
+  return {
+    kind: "Hidden groups",
+    tone: "found",
+    strength: entry.strength,
+    title: (
+      <>
+        <b>{entry.name}</b> holds {entry.groups.length} distinct groups
+      </>
+    ),
+    detail: followed && `The split seems to follow ${followed}.`,
+    advice: followed
+      ? "Check whether the subjects differ, or only the photos, before you relabel."
+      : "If the difference matters to you, give each group its own label.",
+    link: linkTo("subclasses", entry.name),
+    sides: groupSides(entry.groups),
+  };
+}
+
+const unsureFinding = (entry: JudgedClass): Finding => ({
+  kind: "Unsure",
+  tone: "plain",
+  strength: entry.strength,
+  title: (
+    <>
+      <b>{entry.name}</b> may hold more than one group
+    </>
+  ),
+  detail: "Ordinary variation could also give this split.",
+  advice: "Judge by eye. More images may settle it.",
+  link: linkTo("subclasses", entry.name),
+  sides: groupSides(entry.best_split),
+});
+
+function factorFindings(part: Subclasses): Finding[] {
+  const names = new Set(part.factor.flatMap((level) => level.classes));
+  if (names.size === 0) return [];
+  return [
+    {
+      kind: "Recurring groups",
+      tone: "found",
+      strength: Math.max(
+        ...part.classes.filter((entry) => names.has(entry.name)).map((entry) => entry.strength),
+      ),
+      title: `${counted(part.factor.length, "kind")} of image ${part.factor.length === 1 ? "recurs" : "recur"} across ${classCount(names.size)}`,
+      advice: "Record the kind in a column of its own, and check your results on each.",
+      link: linkTo("subclasses"),
+      sides: groupSides(part.factor),
+    },
+  ];
+}
+
+const contextFinding = (finding: ContextFinding): Finding => ({
+  kind: "Possible bias",
+  tone: "caution",
+  strength: finding.strength,
+  title: (
+    <>
+      The {finding.slot} may give <b>{finding.label}</b> away
+    </>
+  ),
+  detail: contextSentence(finding),
+  advice: `Vary the ${finding.slot} in this class, or a model may learn that in place of the subject.`,
+  link: linkTo("audit", finding.label),
+  sides: [
+    { title: finding.label, hashes: finding.examples },
+    { title: "Other classes", hashes: finding.counterexamples },
+  ],
+});
+
+const suspectGroupFindings = (part: Subclasses, result: Result): Finding[] =>
+  part.wrong_labels.subclasses.map((suspect) => ({
+    kind: "Labels to check",
+    tone: "caution",
+    strength: suspect.confidence,
+    title: (
+      <>
+        A group within <b>{suspect.label}</b> looks like <b>{suspect.looks_like}</b>
+      </>
+    ),
+    advice: "Check whether the whole group has the wrong label.",
+    link: linkTo("labels"),
+    sides: [
+      {
+        title: `Group ${suspect.subclass} of ${suspect.label}`,
+        hashes: suspectGroup(part, suspect)?.typical ?? [],
+      },
+      { title: suspect.looks_like, hashes: examplesOf(result, suspect.looks_like) },
+    ],
+  }));
+
+const suspectImageFindings = ({ wrong_labels: { images } }: Subclasses): Finding[] =>
+  images.slice(0, 1).map((surest) => ({
+    kind: "Labels to check",
+    tone: "caution",
+    strength: surest.confidence,
+    title: `${counted(images.length, "image looks", "images look")} like another class`,
+    advice: "Look at each, and correct any label that is wrong.",
+    link: linkTo("labels"),
+    sides: [{ title: "The surest first", hashes: images.map((image) => image.hash) }],
+  }));
+
+function leakFindings({ leaks, images }: Data): Finding[] {
+  if (leaks.length === 0) return [];
+  return [
+    {
+      kind: "Duplicates",
+      tone: "caution",
+      strength: leaks.length / images,
+      title: `${counted(leaks.length, "test image has", "test images have")} a twin among the training images`,
+      detail: "A twin is a near-copy, or the same individual. It makes any accuracy look too good.",
+      advice: "Keep twins on one side of your split.",
+      link: linkTo("labels"),
+      sides: [
+        { title: "Test", hashes: leaks.map((leak) => leak.test.hash) },
+        { title: "Training", hashes: leaks.map((leak) => leak.train.hash) },
+      ],
+    },
+  ];
+}
+
+/** The commonest mistake, unless it is a mere slip or the marks are no guide at all. */
+function confusionFindings({ classes, evaluation }: Description, result: Result): Finding[] {
+  const [cell] = mistakes(evaluation);
+  const judged = classes.find((entry) => entry.name === cell?.label)?.judged_images;
+  if (!cell || !judged || cell.images < 3 || !beatsChance(evaluation)) return [];
+  return [
+    {
+      kind: "Commonest mistake",
+      tone: "plain",
+      strength: cell.images / judged,
+      title: (
+        <>
+          <b>{cell.label}</b> is mistaken for <b>{cell.predicted}</b>
+        </>
+      ),
+      detail: `That happened to ${whole(cell.images)} of its ${counted(judged, "test image")}.`,
+      advice: "Run fieldmark describe with --only and these two names, for phrases that part just them.",
+      link: linkTo("accuracy"),
+      sides: [
+        { title: `${cell.label}, mistaken`, hashes: cell.examples },
+        { title: cell.predicted, hashes: examplesOf(result, cell.predicted) },
+      ],
+    },
+  ];
+}
+
+/** All that deserves a person's look. Groups that the recurring factor accounts for appear once, with it. */
+export function findingsOf(result: Result): Finding[] {
+  const { data, describe, subclasses } = result;
+  const findings = leakFindings(data);
+  if (subclasses) {
+    findings.push(
+      ...factorFindings(subclasses),
+      ...withVerdict(subclasses, "splits").filter(hasOwnGroups).map(splitFinding),
+      ...withVerdict(subclasses, "unsure").map(unsureFinding),
+      ...suspectGroupFindings(subclasses, result),
+      ...suspectImageFindings(subclasses),
+    );
+  }
+  if (describe)
+    findings.push(...giveaways(describe.context).map(contextFinding), ...confusionFindings(describe, result));
+  const doubt = (finding: Finding) => Number(finding.tone === "plain");
+  return findings.sort((a, b) => doubt(a) - doubt(b) || b.strength - a.strength);
+}

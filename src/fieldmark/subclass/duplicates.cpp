@@ -52,7 +52,7 @@ int burst_size(std::span<const Neighbour> list, float dimension, float spacing) 
     const float widest = std::max(burst_width * spacing, list[rank].squared_distance / remote);
     const float inner = list[rank - 1].squared_distance;
     if (inner < widest && inner * thinnest_shell < list[rank].squared_distance &&
-        dimension * gap_after(list, rank) > least_surprise)
+        dimension * gap_after(list, rank) > least_surprise + std::log(static_cast<float>(rank)))
       return rank;
   }
   return 0;
@@ -74,11 +74,12 @@ void join_duplicates(const MatrixView& vectors, boost::disjoint_sets_with_storag
     dimensions.push_back(local_dimension(neighbours.of(row)));
   }
   const float spacing = median(spacings);
+  const float dimension = median(dimensions);
   // In few dimensions, distinct rows come very close by chance.
-  const float by_chance = spacing * std::exp(-2 * least_surprise / median(dimensions));
+  const float by_chance = spacing * std::exp(-2 * least_surprise / dimension);
   for (int row = 0; row < vectors.rows(); ++row) {
     const auto list = neighbours.of(row);
-    const int burst = burst_size(list, dimensions[row], spacing);
+    const int burst = burst_size(list, std::min(dimensions[row], dimension), spacing);
     const float reach = std::min(by_chance, copy_reach(list, spacing));
     for (int rank = 0; rank < std::ssize(list); ++rank) {
       if (rank < burst || list[rank].squared_distance <= reach) sets.union_set(row, list[rank].row);

@@ -102,7 +102,7 @@ Split graph_split(const MatrixView& scores, const Cut& cut, const Twins& twins, 
 // A curve piles up at the ends of any straight axis, so its density may sag in between.
 double sag_allowance(const MatrixView& scores, double thickness, const Thread& thread) {
   const double straightness = scores.col(0).squaredNorm() / scores.squaredNorm();
-  return std::min(thickness * thickness, thread.is_plausible ? straightness : 1);
+  return std::min(thickness * thickness, thread.is_plausible ? straightness * straightness : 1);
 }
 
 // Groups that lie far apart along one line make twins so long that they, too, break into pieces. Such a gap
@@ -131,10 +131,12 @@ Split best_split(const MatrixView& scores, double tests, Random& random) {
   return std::ranges::max(splits, {}, merit);
 }
 
-bool is_clean(const Split& split, double share_of_class) {
+bool is_clean(const Split& split, double share_of_class, bool recurs) {
   if (split.chance_of_valley >= false_alarm_rate) return false;
   const bool is_minor = smaller_share(split.sides) * share_of_class < minor_share;
-  return split.contact < (is_minor ? minor_contact : clean_contact);
+  // The smaller the part of its class, the cleaner a split must be: the default level stays coarse.
+  const double limit = is_minor ? 0 : clean_contact * (recurs ? 1 : std::sqrt(share_of_class));
+  return split.contact < std::max(limit, minor_contact);
 }
 
 bool is_suggestive(const Split& split, double tests) {

@@ -29,8 +29,8 @@ struct Split {
 Split best_split(const MatrixView& scores, double tests, Random& random);
 
 /// Whether the sides deserve to be called subclasses, if the split is significant. The rows that were split
-/// are `share_of_class` of their class.
-bool is_clean(const Split& split, double share_of_class = 1);
+/// are `share_of_class` of their class; `recurs` says that other classes split the same way.
+bool is_clean(const Split& split, double share_of_class = 1, bool recurs = false);
 
 /// Whether a split deserves a person's look, as the best of so many `tests`.
 bool is_suggestive(const Split& split, double tests);

@@ -39,7 +39,8 @@ Candidate try_view(Search& search, const View& view, const Rows& sample, double 
   if (scores.size() > 0) candidate.split = best_split(scores, tests * search.class_count, search.random);
   candidate.p_value =
       std::clamp(candidate.split.p_value * tests * search.class_count, candidate.split.chance_of_valley, 1.0);
-  candidate.is_accepted = candidate.p_value < false_alarm_rate && is_clean(candidate.split, share_of_class);
+  candidate.is_accepted =
+      candidate.p_value < false_alarm_rate && is_clean(candidate.split, share_of_class, view.follows_factor);
   candidate.is_offered = is_suggestive(candidate.split, tests);
   return candidate;
 }
@@ -48,7 +49,7 @@ Candidate best_candidate(Search& search, const Rows& sample, double share_of_cla
   std::vector<Candidate> candidates;
   for (const View& view : search.views) {
     candidates.push_back(try_view(search, view, sample, share_of_class));
-    if (view.goes_first && candidates.back().is_accepted) return candidates.back();
+    if (view.follows_factor && candidates.back().is_accepted) return candidates.back();
   }
   return std::ranges::max(candidates, {}, [](const Candidate& candidate) {
     return std::tuple(candidate.is_accepted, candidate.is_offered, -candidate.split.contact);

@@ -18,7 +18,7 @@ struct Tree {
 /// A way of looking at a class.
 struct View {
   Lens lens;
-  bool goes_first = false;  ///< If its split is accepted, later views are not tried.
+  bool follows_factor = false;  ///< If its split is accepted, later views are not tried.
 };
 
 /// Splits `rows` in two, and each side again, while the splits are clean and significant. `class_count`

@@ -205,7 +205,7 @@ export interface JudgedClass extends SplitEvidence {
 
 export interface Group {
   images: number;
-  /** What sets it apart from its siblings. Empty where no phrase fits; null where no encoder ran. */
+  /** What sets it apart from its siblings. Empty where no phrase fits; null with no encoder or no siblings. */
   marks: Phrase[] | null;
   typical: Hash[];
   random: Hash[];

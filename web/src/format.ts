@@ -17,6 +17,9 @@ export const counted = (count: number, one: string, many = `${one}s`) =>
 
 export const classCount = (count: number) => counted(count, "class", "classes");
 
+export const twinsText = (count: number) =>
+  `${counted(count, "test image has", "test images have")} a twin among the training images`;
+
 /** As in "a, b and c", or "a, b and 7 more". */
 export function listed(texts: string[], most = 6): string {
   const shown =

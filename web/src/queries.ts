@@ -6,6 +6,7 @@ import type {
   Evaluation,
   JudgedClass,
   Result,
+  Subclass,
   Subclasses,
   SuspectSubclass,
   Verdict,
@@ -37,8 +38,13 @@ export const ranked = (part: Subclasses) => [...part.classes].sort((a, b) => a.r
 export const withVerdict = (part: Subclasses, verdict: Verdict) =>
   ranked(part).filter((entry) => entry.verdict === verdict);
 
-/** Whether a class has groups that the recurring factor does not account for. */
-export const hasOwnGroups = (entry: JudgedClass) => entry.groups.some((group) => group.peculiar);
+/** A class's groups that the recurring factor does not account for. */
+export const ownGroups = (entry: JudgedClass) => entry.groups.filter((group) => group.peculiar);
+
+export const hasOwnGroups = (entry: JudgedClass) => ownGroups(entry).length > 0;
+
+export const confoundsOf = (entry: JudgedClass, groups: Subclass[]) =>
+  entry.follows.filter(({ subclass }) => groups.some((group) => group.subclass === subclass));
 
 export const suspectGroup = (part: Subclasses, suspect: SuspectSubclass) =>
   part.classes

@@ -188,6 +188,24 @@ describe("report.html", { skip: !executablePath && "there is no chromium on PATH
     });
   });
 
+  it("offers the best split of an unsure class, after the firm findings", () => {
+    const run = editedReport(vectors, "unsure", ({ result }) => {
+      const entry = result.subclasses.classes.find(({ name }) => name === awkward.labels[0]);
+      Object.assign(entry, {
+        verdict: "unsure",
+        strength: 1,
+        best_split: entry.groups,
+        groups: [],
+        follows: [],
+      });
+    });
+    return read(browser, run, async (page) => {
+      await assertShows(page.locator(".finding").last(), "Unsure", awkward.labels[0]);
+      await page.locator(".finding a").last().click();
+      await assertShows(page.locator("article:focus"), "Side 1 · 50 images", "Side 2 · 30 images");
+    });
+  });
+
   it("holds no absolute path", () => {
     for (const run of [demo, vectors, odd]) {
       const html = readFileSync(run.report, "utf8");

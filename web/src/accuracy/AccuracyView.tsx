@@ -1,5 +1,5 @@
 import type { Data, Description, Evaluation } from "../data";
-import { counted, percent } from "../format";
+import { counted, percent, twinsText } from "../format";
 import { Notices } from "../parts/Notices";
 import { Intro } from "../parts/Section";
 import { Controls } from "./Controls";
@@ -13,7 +13,7 @@ const methodText = ({ method, training_images: training, judged_images: judged }
 
 export function AccuracyView({ part, data }: { part: Description; data: Data }) {
   const { evaluation } = part;
-  const leaks = `${counted(data.leaks.length, "test image has", "test images have")} a twin among the training images, which flatters these figures.`;
+  const leaks = `${twinsText(data.leaks.length)}, which may flatter these figures.`;
   return (
     <>
       <Intro

@@ -51,7 +51,7 @@ function comparison({ marks_minus_control: { value, low, high } }: Control): str
 
 const cell = (estimate: Estimate) => (
   <>
-    <b>{percent(estimate.value)}</b> <span class="quiet">({interval(estimate)})</span>
+    <b>{percent(estimate.value)}</b> <span class="quiet unbroken">({interval(estimate)})</span>
   </>
 );
 

@@ -28,13 +28,13 @@ function Marks({ marks }: Pick<MarkedClass, "marks">) {
 function GuideCard({ entry }: { entry: MarkedClass }) {
   const score =
     entry.judged_images > 0
-      ? `${whole(entry.right_images)} of ${whole(entry.judged_images)} right when tested`
+      ? `${whole(entry.right_images)} of ${whole(entry.judged_images)} right in the test`
       : "none tested";
   return (
     <ClassCard
       name={entry.name}
       heading="h2"
-      subtitle={`Described as ${entry.subject} · ${counted(entry.images, "image")} · ${score}`}
+      subtitle={`Seen as ${entry.subject} · ${counted(entry.images, "image")} · ${score}`}
     >
       <Pictures hashes={entry.examples} of={`Typical images of ${entry.name}`} columns={6} />
       <Marks marks={entry.marks} />

@@ -1,5 +1,5 @@
 import type { Data, ImageFile } from "../data";
-import { counted } from "../format";
+import { twinsText } from "../format";
 import { Paged } from "../parts/Paged";
 import { Pictures } from "../parts/Pictures";
 import { Section } from "../parts/Section";
@@ -21,7 +21,7 @@ export function Duplicates({ leaks }: Pick<Data, "leaks">) {
       title="Duplicates across the split"
       lead={
         leaks.length > 0
-          ? `${counted(leaks.length, "test image has", "test images have")} a near-copy, or the same individual, among the training images. That makes any accuracy look too good: keep each pair on one side.`
+          ? `${twinsText(leaks.length)}: one that looks like a near-copy, or is the same individual. True twins make any accuracy look too good, so keep them on one side.`
           : "None found. Where your data comes with a test set, near-copies between it and the training images are listed here."
       }
     >

@@ -7,7 +7,11 @@ export function Chart({ label, options }: { label: string; options: PlotOptions 
   useLayoutEffect(() => {
     const element = holder.current;
     if (!element) return;
-    const draw = () => element.replaceChildren(plot({ ...options, width: element.clientWidth }));
+    const draw = () => {
+      const drawing = plot({ ...options, width: element.clientWidth });
+      drawing.setAttribute("aria-hidden", "true"); // The label speaks for it.
+      element.replaceChildren(drawing);
+    };
     draw();
     addEventListener("resize", draw);
     return () => removeEventListener("resize", draw);

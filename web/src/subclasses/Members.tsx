@@ -41,7 +41,8 @@ export function Members({ title, note, group }: { title: string; note?: string; 
       <Name marks={group.marks} />
       <div class="members">
         {block("Typical", group.typical, 4)}
-        {block("Random", group.random, 4)}
+        {/* From the far end, since a factor level's typical members are the first of its random ones. */}
+        {block("Random", [...group.random].reverse(), 4)}
         {block("Borderline", group.borderline, 2)}
         {block("Outlying", group.outlying, 2)}
       </div>

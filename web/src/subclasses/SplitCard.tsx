@@ -1,8 +1,8 @@
-import type { Confound, JudgedClass } from "../data";
+import type { Confound, JudgedClass, Subclass } from "../data";
 import { counted } from "../format";
 import { ClassCard } from "../parts/ClassCard";
 import { Disclosure } from "../parts/Disclosure";
-import { confoundName, hasOwnGroups } from "../queries";
+import { confoundName, confoundsOf, ownGroups } from "../queries";
 import { Members } from "./Members";
 import { Tree } from "./Tree";
 
@@ -21,10 +21,26 @@ function Follows({ confound }: { confound: Confound }) {
   );
 }
 
-function Groups({ entry }: { entry: JudgedClass }) {
+function Confounds({ follows }: Pick<JudgedClass, "follows">) {
+  if (follows.length === 0) return null;
+  return (
+    <div class="notice caution">
+      <b>Subject or photo?</b>
+      <ul>
+        {follows.map((confound, index) => (
+          <Follows key={index} confound={confound} />
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+/** Some of a class's subclasses, and what they follow. */
+function Groups({ entry, groups }: { entry: JudgedClass; groups: Subclass[] }) {
   return (
     <>
-      {entry.groups.map((group) => (
+      <Confounds follows={confoundsOf(entry, groups)} />
+      {groups.map((group) => (
         <Members
           key={group.subclass}
           title={`Group ${group.subclass}`}
@@ -32,37 +48,27 @@ function Groups({ entry }: { entry: JudgedClass }) {
           group={group}
         />
       ))}
-      {entry.best_split.map((group, index) => (
-        <Members key={index} title={`Side ${index + 1}`} group={group} />
-      ))}
     </>
   );
 }
 
 /** A class that splits, or may. Groups that only repeat the recurring factor stay folded away. */
 export function SplitCard({ entry }: { entry: JudgedClass }) {
-  const onlyRecurs = entry.verdict === "splits" && !hasOwnGroups(entry);
-  const groups = <Groups entry={entry} />;
+  const recurring = entry.groups.filter((group) => !group.peculiar);
   return (
     <ClassCard
       name={entry.name}
       heading="h3"
       subtitle={`${counted(entry.images, "image")} · strength ${entry.strength.toFixed(2)}`}
     >
-      {entry.follows.length > 0 && (
-        <div class="notice caution">
-          <b>Subject or photo?</b>
-          <ul>
-            {entry.follows.map((confound, index) => (
-              <Follows key={index} confound={confound} />
-            ))}
-          </ul>
-        </div>
-      )}
-      {onlyRecurs ? (
-        <Disclosure title={`Its ${entry.groups.length} groups are the recurring kinds`}>{groups}</Disclosure>
-      ) : (
-        groups
+      <Groups entry={entry} groups={ownGroups(entry)} />
+      {entry.best_split.map((group, index) => (
+        <Members key={index} title={`Side ${index + 1}`} group={group} />
+      ))}
+      {recurring.length > 0 && (
+        <Disclosure title={`${counted(recurring.length, "group")} of the kinds that recur across classes`}>
+          <Groups entry={entry} groups={recurring} />
+        </Disclosure>
       )}
       <Disclosure title="Tree of groups, from coarse to fine">
         <Tree nodes={entry.tree} />

@@ -1,7 +1,7 @@
 import type { JudgedClass, Subclasses } from "../data";
 import { Paged } from "../parts/Paged";
 import { Intro, Section } from "../parts/Section";
-import { withVerdict } from "../queries";
+import { hasOwnGroups, withVerdict } from "../queries";
 import { subclassAnswer } from "../summary/answers";
 import { Factor } from "./Factor";
 import { SplitCard } from "./SplitCard";
@@ -30,11 +30,13 @@ export function SubclassView({ part }: { part: Subclasses }) {
       <Cards
         title="Classes that split"
         lead="Typical members show a group at its clearest, and random ones as it really is. Borderline members could belong to a sibling; outlying ones lie far from the rest. Groups are numbered as in images.csv."
-        classes={withVerdict(part, "splits")}
+        classes={withVerdict(part, "splits").sort(
+          (a, b) => Number(hasOwnGroups(b)) - Number(hasOwnGroups(a)),
+        )}
       />
       <Cards
         title="Classes that may split"
-        lead="This is the best split of each. Ordinary variation could have given it, so judge by eye; it is not applied in images.csv."
+        lead="This is the best split of each. Ordinary variation could have given it, so judge by eye. The “unsure_group” column of images.csv gives each image’s side."
         classes={withVerdict(part, "unsure")}
       />
     </>

@@ -11,7 +11,7 @@ function Sides({ sides }: { sides: Side[] }) {
   const columns = Math.round(picturesInRow / shown.length);
   return (
     <div>
-      <div class="sides">
+      <div class={shown.length > 2 ? "sides" : "sides stacking"}>
         {shown.map(({ title, name, hashes }, index) => (
           <div key={index}>
             <Pictures hashes={hashes} of={title} columns={columns} />
@@ -22,7 +22,7 @@ function Sides({ sides }: { sides: Side[] }) {
         ))}
       </div>
       {sides.length > mostSides && (
-        <p class="caption">and {counted(sides.length - mostSides, "smaller group")}</p>
+        <p class="caption remainder">and {counted(sides.length - mostSides, "smaller group")}</p>
       )}
     </div>
   );

@@ -1,5 +1,5 @@
 import type { Data, Description, Evaluation, Subclasses } from "../data";
-import { classCount, counted, interval, listed, percent, whole } from "../format";
+import { classCount, counted, interval, listed, percent, twinsText, whole } from "../format";
 import { beatsChance, confoundName, giveaways, withVerdict } from "../queries";
 
 /** One of the report's two questions, answered in plain sentences. */
@@ -32,13 +32,10 @@ export function marksAnswer(part: Description, data: Data): Answer {
     question: "What tells the classes apart?",
     headline: marksHeadline(part),
     details: [
-      `Measured on ${counted(judged, "image")}, so the true figure is likely ${interval(accuracy)}. Guessing gets ${percent(chance)}.`,
+      `Measured on ${counted(judged, "image")}, so the true accuracy is likely ${interval(accuracy)}. Guessing gets ${percent(chance)}.`,
       ...imbalance(part.evaluation),
       ...about(givenAway, `The way the photos were taken may give ${classCount(givenAway)} away.`),
-      ...about(
-        data.leaks.length,
-        "Some test images have a twin among the training images, which flatters the figure.",
-      ),
+      ...about(data.leaks.length, `${twinsText(data.leaks.length)}, which may flatter the figure.`),
     ],
   };
 }
@@ -62,7 +59,7 @@ export function subclassAnswer(part: Subclasses): Answer {
     question: "Is one label really several things?",
     headline: subclassHeadline(part),
     details: [
-      ...about(recurring, `The same kinds of image recur in ${classCount(recurring)}.`),
+      ...about(recurring, `${classCount(recurring)} divide in the same way.`),
       ...about(following.length, `In ${classCount(following.length)} the split seems to follow ${followed}.`),
       ...about(unsure, `${classCount(unsure)} may split, but the evidence is not firm.`),
       ...about(

@@ -10,16 +10,18 @@ import type {
   Result,
   Subclasses,
 } from "../data";
-import { classCount, counted, listed, whole } from "../format";
+import { classCount, counted, listed, twinsText, whole } from "../format";
 import { Phrases } from "../parts/Phrases";
 import type { Tone } from "../parts/Tag";
 import {
   beatsChance,
   confoundName,
+  confoundsOf,
   examplesOf,
   giveaways,
   hasOwnGroups,
   mistakes,
+  ownGroups,
   suspectGroup,
   withVerdict,
 } from "../queries";
@@ -36,7 +38,7 @@ export interface Finding {
   kind: string;
   /** "plain" marks a finding that is only worth a look. It comes after the firm ones. */
   tone: Tone;
-  /** From 0 to 1, by the measure of its own kind. */
+  /** From 0 to 1, by the measure of its own kind. For a list of single images, their share of the set. */
   strength: number;
   title: ComponentChildren;
   detail?: string;
@@ -52,15 +54,18 @@ const groupSides = (groups: Group[]): Side[] =>
     hashes: group.typical,
   }));
 
+/** Shows only the groups that are the class's own. The others are told once, with the factor. */
 function splitFinding(entry: JudgedClass): Finding {
-  const followed = listed(entry.follows.map(confoundName), 3);
+  const own = ownGroups(entry);
+  const followed = listed(confoundsOf(entry, own).map(confoundName), 3);
   return {
     kind: "Hidden groups",
     tone: "found",
     strength: entry.strength,
     title: (
       <>
-        <b>{entry.name}</b> holds {entry.groups.length} distinct groups
+        <b>{entry.name}</b> holds {counted(own.length, "distinct group")}
+        {own.length < entry.groups.length && " of its own"}
       </>
     ),
     detail: followed && `The split seems to follow ${followed}.`,
@@ -68,7 +73,7 @@ function splitFinding(entry: JudgedClass): Finding {
       ? "Check whether the subjects differ, or only the photos, before you relabel."
       : "If the difference matters to you, give each group its own label.",
     link: linkTo("subclasses", entry.name),
-    sides: groupSides(entry.groups),
+    sides: groupSides(own),
   };
 }
 
@@ -144,16 +149,20 @@ const suspectGroupFindings = (part: Subclasses, result: Result): Finding[] =>
     ],
   }));
 
-const suspectImageFindings = ({ wrong_labels: { images } }: Subclasses): Finding[] =>
-  images.slice(0, 1).map((surest) => ({
-    kind: "Labels to check",
-    tone: "caution",
-    strength: surest.confidence,
-    title: `${counted(images.length, "image looks", "images look")} like another class`,
-    advice: "Look at each, and correct any label that is wrong.",
-    link: linkTo("labels"),
-    sides: [{ title: "The surest first", hashes: images.map((image) => image.hash) }],
-  }));
+function suspectImageFindings({ wrong_labels: { images } }: Subclasses, data: Data): Finding[] {
+  if (images.length === 0) return [];
+  return [
+    {
+      kind: "Labels to check",
+      tone: "caution",
+      strength: images.length / data.images,
+      title: `${counted(images.length, "image looks", "images look")} like another class`,
+      advice: "Look at each, and correct any label that is wrong.",
+      link: linkTo("labels"),
+      sides: [{ title: "The surest first", hashes: images.map((image) => image.hash) }],
+    },
+  ];
+}
 
 function leakFindings({ leaks, images }: Data): Finding[] {
   if (leaks.length === 0) return [];
@@ -162,9 +171,9 @@ function leakFindings({ leaks, images }: Data): Finding[] {
       kind: "Duplicates",
       tone: "caution",
       strength: leaks.length / images,
-      title: `${counted(leaks.length, "test image has", "test images have")} a twin among the training images`,
-      detail: "A twin is a near-copy, or the same individual. It makes any accuracy look too good.",
-      advice: "Keep twins on one side of your split.",
+      title: twinsText(leaks.length),
+      detail: "A twin looks like a near-copy, or is the same individual. That can flatter any accuracy.",
+      advice: "Check the pairs, and keep true twins on one side of your split.",
       link: linkTo("labels"),
       sides: [
         { title: "Test", hashes: leaks.map((leak) => leak.test.hash) },
@@ -190,7 +199,7 @@ function confusionFindings({ classes, evaluation }: Description, result: Result)
         </>
       ),
       detail: `That happened to ${whole(cell.images)} of its ${counted(judged, "test image")}.`,
-      advice: "Run fieldmark describe with --only and these two names, for phrases that part just them.",
+      advice: "To learn what tells just these two apart, run “fieldmark describe” with --only.",
       link: linkTo("accuracy"),
       sides: [
         { title: `${cell.label}, mistaken`, hashes: cell.examples },
@@ -210,7 +219,7 @@ export function findingsOf(result: Result): Finding[] {
       ...withVerdict(subclasses, "splits").filter(hasOwnGroups).map(splitFinding),
       ...withVerdict(subclasses, "unsure").map(unsureFinding),
       ...suspectGroupFindings(subclasses, result),
-      ...suspectImageFindings(subclasses),
+      ...suspectImageFindings(subclasses, data),
     );
   }
   if (describe)

@@ -68,7 +68,9 @@ void Arguments::option(const char* name, int& value, const char* help) {
 }
 
 void Arguments::option(const char* name, std::uint64_t& value, const char* help) {
-  command_->add_option(flag(name), value, help)->capture_default_str();
+  command_->add_option(flag(name), value, help)->capture_default_str()->check([](const std::string& text) {
+    return text.starts_with('-') ? "it cannot be negative" : "";
+  });
 }
 
 void Arguments::option(const char* name, bool& value, const char* help) {
@@ -102,6 +104,8 @@ int dispatch(const std::vector<Command>& commands, int count, char** arguments) 
                : fail(2, std::string(failure.what()) + "\nRun with --help for the options.");
   } catch (const UsageError& failure) {
     return fail(2, failure.what());
+  } catch (const std::filesystem::filesystem_error& failure) {
+    return fail(1, fmt::format("cannot use {}: {}", failure.path1().string(), failure.code().message()));
   } catch (const std::bad_alloc&) {
     return fail(1, "out of memory; --max-per-class uses fewer images");
   } catch (const std::exception& failure) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -30,10 +31,12 @@ class Arguments {
   void option(const char* name, std::uint64_t& value, const char* help);
   void option(const char* name, bool& value, const char* help);
 
-  /// An option for each field of an options struct.
+  /// An option for each field of an options struct, but for those that mean nothing to this command.
   template <typename Options>
-  void options(Options& options) {
-    Options::fields(options, [&](auto&&... field) { option(field...); });
+  void options(Options& options, const std::vector<std::string_view>& left_out = {}) {
+    Options::fields(options, [&](const char* name, auto&&... rest) {
+      if (std::ranges::count(left_out, std::string_view(name)) == 0) option(name, rest...);
+    });
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
 #include "fieldmark/study/embed.hpp"
+#include "fieldmark/study/export.hpp"
 #include "fieldmark/study/jobs.hpp"
 #include "fieldmark/study/predict.hpp"
 
@@ -28,7 +29,7 @@ Job demo_command(Arguments& arguments) {
   const auto options = std::make_shared<DemoOptions>();
   arguments.output(request->folder, run_help);
   arguments.options(*options);
-  arguments.options(request->data_options);
+  arguments.options(request->data_options, {"features", "individual", "max-per-class"});
   return [request, options](const Progress& progress) {
     const Json result = demo(*request, *options, progress);
     return fmt::format("{}Planted answers: {}\n", summarise_run(result, request->folder),
@@ -67,7 +68,7 @@ Job embed_command(Arguments& arguments) {
   const auto request = std::make_shared<Request>();
   arguments.positional("DATA", request->data, data_help);
   arguments.output(request->output, "F.npy; F.rows.csv is written beside it");
-  arguments.options(request->options);
+  arguments.options(request->options, {"features", "individual"});
   return [request](const Progress& progress) {
     const auto [images, dimensions, rows_file] =
         embed(request->data, request->output, request->options, progress);
@@ -76,16 +77,45 @@ Job embed_command(Arguments& arguments) {
   };
 }
 
+Job export_command(Arguments& arguments) {
+  struct Request {
+    Path run;
+    Path output;
+    ExportOptions options;
+  };
+  const auto request = std::make_shared<Request>();
+  arguments.positional("RUN", request->run, "A run's folder");
+  arguments.output(request->output, "The CSV file to write");
+  arguments.options(request->options);
+  return [request](const Progress& progress) {
+    const auto& [run, output, options] = *request;
+    const ExportResult result = export_run(run, output, options, progress);
+    return fmt::format("{} rows under {} labels (before: {}), {} of them labelled by decisions: {}\n{}",
+                       result.rows, result.new_labels, result.old_labels, result.decided_rows,
+                       output.string(),
+                       options.links.empty() ? "" : fmt::format("Links: {}\n", options.links));
+  };
+}
+
+Job report_command(Arguments& arguments) {
+  const auto run = std::make_shared<Path>();
+  arguments.positional("RUN", *run, "A run's folder");
+  return [run](const Progress&) { return fmt::format("Report: {}\n", rebuild_report(*run).string()); };
+}
+
 }  // namespace
 }  // namespace fieldmark
 
 int main(int count, char** arguments) {
   using namespace fieldmark;
-  return dispatch({{"run", "Find field marks and subclasses, and write a report", run_command<true, true>},
-                   {"describe", "Find the field marks of each class", run_command<true, false>},
-                   {"subclasses", "Find the labels that hide subclasses", run_command<false, true>},
-                   {"predict", "Classify images with a run's marks, and say why", predict_command},
-                   {"embed", "Write a unit vector for each image", embed_command},
-                   {"demo", "Draw a small image set with known answers, and run on it", demo_command}},
-                  count, arguments);
+  return dispatch(
+      {{"run", "Find field marks and subclasses, and write a report", run_command<true, true>},
+       {"describe", "Find the field marks of each class", run_command<true, false>},
+       {"subclasses", "Find the labels that hide subclasses", run_command<false, true>},
+       {"predict", "Classify images with a run's marks, and say why", predict_command},
+       {"export", "Write the data with its subclasses and your decisions as labels", export_command},
+       {"report", "Write a run's report.html again", report_command},
+       {"embed", "Write a unit vector for each image", embed_command},
+       {"demo", "Draw a small image set with known answers, and run on it", demo_command}},
+      count, arguments);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace fieldmark {
@@ -66,16 +67,24 @@ void add_evaluation(Lines& lines, const Json& part) {
   for (const Json& note : part["notes"]) lines.push_back(text(note));
 }
 
-void add_context(Lines& lines, const Json& findings) {
-  if (!findings.empty()) lines.emplace_back("\nThe photo, not the subject, gives these classes away");
-  Lines list;
+/// A line a class, with its two strongest findings.
+void add_context(Lines& lines, std::vector<Json> findings) {
+  if (findings.empty()) return;
+  lines.emplace_back("\nThe photo, not the subject, gives these classes away");
+  std::ranges::stable_sort(findings, std::greater(),
+                           [](const Json& finding) { return finding["strength"].get<double>(); });
+  Lines labels;
+  std::map<std::string, Lines> by_label;
   for (const Json& finding : findings) {
-    const std::string elsewhere = text(finding["text_elsewhere"]);
-    list.push_back(fmt::format("  {}: {} ({} of its images, {} of the others{})", text(finding["label"]),
-                               text(finding["text"]), percent(finding["share"]),
-                               percent(finding["share_elsewhere"]),
-                               elsewhere.empty() ? "" : ", which are most often " + elsewhere));
+    Lines& texts = by_label[text(finding["label"])];
+    if (texts.empty()) labels.push_back(text(finding["label"]));
+    if (texts.size() == 2) continue;
+    texts.push_back(fmt::format("{} ({}, against {} of the others)", text(finding["text"]),
+                                percent(finding["share"]), percent(finding["share_elsewhere"])));
   }
+  Lines list;
+  for (const auto& label : labels)
+    list.push_back(fmt::format("  {}: {}", label, fmt::join(by_label[label], "; ")));
   add_list(lines, list);
 }
 
@@ -111,11 +120,15 @@ void add_verdicts(Lines& lines, const Json& part) {
     if (entry["verdict"] == "splits") std::ranges::move(split_lines(entry), std::back_inserter(list));
   }
   const std::size_t splits = names["splits"].size();
-  lines.push_back(splits == 0 ? "\nNo subclasses found"
+  const char* none = names["too_few"].size() == ranked.size()
+                         ? "\nNo class is large enough to look for subclasses in"
+                         : "\nNo subclasses found";
+  lines.push_back(splits == 0 ? none
                               : fmt::format("\n{} of {} {} subclasses", splits,
                                             counted(ranked.size(), "label", "labels"),
                                             splits == 1 ? "hides" : "hide"));
   add_list(lines, list);
+  if (splits > 0) lines.emplace_back("  fieldmark export writes these groups as new labels.");
   const auto mention = [&](const char* verdict, std::string_view words) {
     const Lines& all = names[verdict];
     if (!all.empty())
@@ -160,7 +173,7 @@ std::string summarise_run(const Json& result, const Path& folder) {
   if (result.contains("describe")) {
     add_marks(lines, result["describe"]);
     add_evaluation(lines, result["describe"]);
-    add_context(lines, result["describe"]["context"]);
+    add_context(lines, result["describe"]["context"].get<std::vector<Json>>());
   }
   if (result.contains("subclasses")) {
     add_verdicts(lines, result["subclasses"]);

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "fieldmark/base/stopwatch.hpp"
+#include "fieldmark/data/text.hpp"
 
 namespace fieldmark {
 namespace {
@@ -105,7 +106,7 @@ Progress terminal_progress() {
 }
 
 std::string printable(std::string_view text) {
-  std::string shown(text);
+  std::string shown = valid_utf8(text);
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return (letter < ' ' && letter != '\n') || letter == 0x7f; }, '?');
   return shown;

@@ -5,17 +5,29 @@
 namespace fieldmark {
 namespace {
 
+std::string last_name(std::string_view path) {
+  path = path.substr(0, path.find_last_not_of("/\\") + 1);
+  return std::string(path.substr(path.find_last_of("/\\") + 1));
+}
+
+/// Absolute on any system, or above the data.
+bool leaves_data(std::string_view text) {
+  return text.find_first_of("/\\~") == 0 || text.starts_with("..") || text.find(":/") == 1 ||
+         text.find(":\\") == 1;
+}
+
+bool tells_of_folders(const std::string& key, std::string_view text) {
+  if (key == "source" || key == "root" || key == "features" || key == "phrases") return true;
+  // The last two hold cells of the user's own columns.
+  return (key == "path" || key == "encoder" || key == "inside" || key == "elsewhere") && leaves_data(text);
+}
+
 /// A report is made to be mailed, so a path that could tell where things lie on a machine is cut to its name.
 void hide_folders(Json& json) {
   for (const auto& [key, value] : json.items()) {
     if (value.is_structured()) hide_folders(value);
-    if (!value.is_string()) continue;
-    const std::string& text = value.get_ref<const std::string&>();
-    const bool is_setting = key == "source" || key == "root" || key == "features" || key == "phrases";
-    const bool leaves_data = text.find_first_of("/\\~") == 0 || text.starts_with("..") || text.find(':') == 1;
-    if (is_setting || ((key == "path" || key == "encoder") && leaves_data)) {
-      value = text.substr(text.find_last_of("/\\") + 1);
-    }
+    if (value.is_string() && tells_of_folders(key, value.get_ref<const std::string&>()))
+      value = last_name(value.get_ref<const std::string&>());
   }
 }
 

@@ -9,7 +9,8 @@ namespace fieldmark {
 
 void check_format(const Json& json, const Path& file) {
   if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer()) {
-    throw Error("{} has no format number, so it is not one of fieldmark's files", file.string());
+    throw Error("{} has no format number; fieldmark's files start with \"format\": {}", file.string(),
+                format_version);
   }
   if (json["format"] > format_version) {
     throw Error("{} has format {}, but this fieldmark reads up to format {}; upgrade fieldmark",

@@ -1,7 +1,9 @@
 #include "fieldmark/store/image_table.hpp"
 
 #include <algorithm>
-#include <array>
+#include <set>
+
+#include "fieldmark/data/text.hpp"
 
 namespace fieldmark {
 namespace {
@@ -9,9 +11,9 @@ namespace {
 using Row = std::vector<std::string>;
 
 /// The columns of the part that `fresh` does not hold, first the one that is filled in for all its rows.
-std::vector<std::string> kept_columns(const Columns& fresh) {
+Row kept_columns(const Columns& fresh) {
   if (!fresh.contains("predicted")) return {"predicted", "confidence", "split"};
-  if (!fresh.contains("role")) return {"role", "subclass", "subclass_confidence", "factor"};
+  if (!fresh.contains("role")) return {"role", "subclass", "subclass_confidence", "factor", "unsure_group"};
   return {};
 }
 
@@ -20,61 +22,83 @@ std::string cell(const Table& table, const Row& row, const std::string& column) 
   return place ? row[*place] : "";
 }
 
-std::array<std::string, 3> identity(const Table& table, const Row& row) {
-  return {cell(table, row, "path"), cell(table, row, "label"), cell(table, row, "hash")};
+/// Not the path, since the same images may come as a folder in one job and as a CSV file in the next.
+std::string identity(const Table& table, const Row& row) {
+  return cell(table, row, "hash") + cell(table, row, "label");
 }
 
-void keep_earlier(Table& table, const Table& earlier, const std::vector<std::string>& columns) {
-  std::multimap<std::array<std::string, 3>, std::size_t> places;
-  for (std::size_t row = 0; row < table.rows.size(); ++row)
-    places.emplace(identity(table, table.rows[row]), row);
-  for (const Row& old : earlier.rows) {
-    if (cell(earlier, old, columns.front()).empty()) continue;
-    const auto key = identity(earlier, old);
-    if (const auto place = places.lower_bound(key); place != places.end() && place->first == key) {
-      for (const auto& column : columns)
-        table.rows[place->second][table.find(column).value_or(0)] = cell(earlier, old, column);
-      places.erase(place);
-      continue;
-    }
-    Row& row = table.rows.emplace_back();
-    const auto replaced = kept_columns({{columns.front(), {}}});
-    for (const auto& column : table.columns) {
-      row.push_back(
-          column != "split" && std::ranges::count(replaced, column) > 0 ? "" : cell(earlier, old, column));
-    }
+/// Copies `columns` from the kept rows. Equal images pair off in their order.
+void fill_columns(Table& table, const Table& kept, const Row& columns) {
+  std::multimap<std::string, const Row*> sources;
+  for (const Row& row : kept.rows) sources.emplace(identity(kept, row), &row);
+  for (Row& row : table.rows) {
+    const std::string key = identity(table, row);
+    const auto source = sources.lower_bound(key);
+    if (source == sources.end() || source->first != key) continue;
+    for (const auto& column : columns)
+      row[table.find(column).value_or(0)] = cell(kept, *source->second, column);
+    sources.erase(source);
   }
+}
+
+/// Adds the kept rows of images that this job did not see. One that was edited or relabelled has its new row.
+void add_unseen_rows(Table& table, const Table& kept, const Row& columns) {
+  std::set<std::string> seen;
+  for (const Row& row : table.rows)
+    seen.insert({cell(table, row, "hash"), valid_utf8(cell(table, row, "path"))});
+  seen.erase("");
+  Row replaced = kept_columns({{columns.front(), {}}});
+  std::erase(replaced, "split");
+  for (const Row& old : kept.rows) {
+    if (seen.contains(cell(kept, old, "hash")) || seen.contains(cell(kept, old, "path"))) continue;
+    Row& row = table.rows.emplace_back();
+    for (const auto& column : table.columns)
+      row.push_back(std::ranges::count(replaced, column) > 0 ? "" : cell(kept, old, column));
+  }
+}
+
+void keep_earlier(Table& table, Table earlier, const Row& columns) {
+  std::erase_if(earlier.rows, [&](const Row& row) { return cell(earlier, row, columns.front()).empty(); });
+  fill_columns(table, earlier, columns);
+  add_unseen_rows(table, earlier, columns);
+}
+
+Row item_row(const Item& item, std::size_t width) {
+  Row row{item.path, item.label, std::string(to_string(item.split))};
+  row.reserve(width);
+  row.resize(run_columns().size() - 2);
+  row.insert(row.end(), {item.hash, std::to_string(item.source_row)});
+  row.insert(row.end(), item.cells.begin(), item.cells.end());
+  return row;
 }
 
 }  // namespace
 
 const std::vector<std::string>& run_columns() {
   static const std::vector<std::string> columns{
-      "path", "label",  "split", "predicted", "confidence", "subclass", "subclass_confidence",
-      "role", "factor", "hash"};
+      "path", "label",  "split",        "predicted", "confidence", "subclass", "subclass_confidence",
+      "role", "factor", "unsure_group", "hash",      "data_row"};
   return columns;
 }
 
 std::string stored_column_name(const std::string& name) {
-  // Names that already have the prefix get another, so that no two columns collide.
-  const bool taken = std::ranges::count(run_columns(), name) > 0 || name.starts_with("given_");
-  return taken ? "given_" + name : name;
+  // "given_hash" gets a second prefix, so that it cannot collide with a renamed "hash".
+  constexpr std::string_view prefix = "given_";
+  std::string_view bare = name;
+  while (bare.starts_with(prefix)) bare.remove_prefix(prefix.size());
+  return std::ranges::count(run_columns(), bare) > 0 ? std::string(prefix) + name : name;
 }
 
 Table image_table(const Dataset& dataset, const Columns& fresh, const Table& earlier) {
   Table table{.columns = run_columns()};
   for (const auto& name : dataset.columns) table.columns.push_back(stored_column_name(name));
-  for (const Item& item : dataset.items) {
-    Row& row = table.rows.emplace_back(Row{item.path, item.label, std::string(to_string(item.split))});
-    row.resize(run_columns().size() - 1);
-    row.push_back(item.hash);
-    row.insert(row.end(), item.cells.begin(), item.cells.end());
-  }
+  for (const Item& item : dataset.items) table.rows.push_back(item_row(item, table.columns.size()));
   for (const auto& [name, cells] : fresh) {
     const auto column = std::ranges::find(table.columns, name) - table.columns.begin();
     for (std::size_t row = 0; row < cells.size(); ++row) table.rows[row].at(column) = cells[row];
   }
-  if (const auto columns = kept_columns(fresh); !columns.empty()) keep_earlier(table, earlier, columns);
+  if (const Row columns = kept_columns(fresh); !columns.empty() && !earlier.rows.empty())
+    keep_earlier(table, earlier, columns);
   return table;
 }
 

@@ -2,12 +2,12 @@
 
 #include <dirent.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
 #include "fieldmark/store/format.hpp"
+#include "fieldmark/store/writable.hpp"
 
 namespace fieldmark {
 namespace {
@@ -45,12 +45,7 @@ void check_run_folder(const Path& folder) {
     throw Error("{} exists and is not a fieldmark run; choose a new or empty folder", folder.string());
   }
   if (is_run(folder)) read_result(folder);
-  Path nearest = absolute(folder);
-  while (!exists(nearest)) nearest = nearest.parent_path();
-  if (!is_directory(nearest) || access(nearest.c_str(), W_OK) != 0) {
-    throw Error("cannot write {}: {} is not a folder that you may write to", folder.string(),
-                nearest.string());
-  }
+  check_writable(folder, folder);
 }
 
 std::vector<Path> run_files(const Path& folder) {
@@ -72,6 +67,12 @@ Json read_result(const Path& folder) {
   });
 }
 
+Json read_finished_result(const Path& folder) {
+  Json result = read_result(folder);
+  if (!result.contains("data")) throw Error("no job has finished in {}; run it again", folder.string());
+  return result;
+}
+
 Table read_image_table(const Path& folder) {
   return exists(folder / "images.csv") ? read_table(folder / "images.csv") : Table();
 }
@@ -90,7 +91,7 @@ std::string to_text(const Thumbnails& thumbnails) {
 }
 
 RunUpdate::RunUpdate(const Path& folder)
-    : folder_(folder), staging_(folder / ".staging"), lock_(lock(folder)) {
+    : folder_(folder), staging_(folder / ".fieldmark-staging"), lock_(lock(folder)) {
   check_run_folder(folder);
   remove_all(staging_);  // Left by a job that was killed.
   if (!is_run(folder)) {
@@ -106,12 +107,16 @@ RunUpdate::~RunUpdate() {
 
 Path RunUpdate::stage(const std::string& name) { return staging_ / names_.emplace_back(name); }
 
+void RunUpdate::discard(const std::string& name) { discarded_.push_back(name); }
+
 void RunUpdate::commit() {
   for (const auto& name : names_) {
     create_directories((folder_ / name).parent_path());
     rename(staging_ / name, folder_ / name);
   }
+  for (const auto& name : discarded_) remove(folder_ / name);
   names_.clear();
+  discarded_.clear();
 }
 
 }  // namespace fieldmark

@@ -19,6 +19,9 @@ std::vector<Path> run_files(const Path& folder);
 /// A run's result.json. Throws where there is none.
 Json read_result(const Path& folder);
 
+/// The same, for a run that at least one job has finished.
+Json read_finished_result(const Path& folder);
+
 // These two are empty where the run has none yet.
 Table read_image_table(const Path& folder);
 Thumbnails read_thumbnails(const Path& folder);
@@ -38,6 +41,9 @@ class RunUpdate {
   /// Where to write the new version of the run's file `name`.
   Path stage(const std::string& name);
 
+  /// Has `commit` delete the run's file `name`, if there is one.
+  void discard(const std::string& name);
+
   void commit();
 
  private:
@@ -45,6 +51,7 @@ class RunUpdate {
   Path staging_;
   std::shared_ptr<void> lock_;
   std::vector<std::string> names_;
+  std::vector<std::string> discarded_;
 };
 
 }  // namespace fieldmark

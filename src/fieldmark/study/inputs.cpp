@@ -34,16 +34,43 @@ std::vector<int> given_individuals(const Dataset& dataset, int column) {
   return individuals;
 }
 
+/// Near-copies are judged against the distance to the fifth neighbour. Where most classes are smaller than
+/// that, it is the distance between classes, and each would pass for one burst. So their means are taken away
+/// first.
+std::vector<int> individuals_of(const Matrix& vectors, const Classes& classes,
+                                const std::vector<int>& given) {
+  constexpr std::size_t tiny = 5;
+  const auto members = rows_by_group(classes.labels, static_cast<int>(classes.names.size()));
+  const auto is_tiny = [&](int label) { return members[label].size() <= tiny; };
+  if (2 * std::ranges::count_if(classes.labels, is_tiny) < vectors.rows())
+    return find_individuals(vectors, given);
+  Matrix centred = vectors;
+  for (const Rows& rows : members) {
+    if (rows.size() < 2) continue;
+    const RowVector mean = take_rows(vectors, rows).colwise().mean();
+    for (const int row : rows) centred.row(row) -= mean;
+  }
+  return find_individuals(centred, given);
+}
+
 bool has_images(const Dataset& dataset) {
   return std::ranges::any_of(dataset.items, [](const Item& item) { return !item.file.empty(); });
+}
+
+void note_missing_files(const Dataset& dataset, const Progress& progress) {
+  const auto is_missing = [](const Item& item) { return item.file.empty() && !item.path.empty(); };
+  const auto first = std::ranges::find_if(dataset.items, is_missing);
+  if (first == dataset.items.end()) return;
+  progress.note(fmt::format("Rows whose file cannot be read are used by their vectors alone: {}, first {}.",
+                            std::ranges::count_if(dataset.items, is_missing), first->path));
 }
 
 void load_embedding(Inputs& inputs, const DataOptions& options, const Progress& progress) {
   inputs.embedder = std::make_unique<Embedder>(open_embedder(options, progress));
   if (!options.features.empty() &&
       is_from_encoder(inputs.subclass_view(), inputs.dataset, *inputs.embedder)) {
-    View& embedding = inputs.embedding.emplace(inputs.subclass_view());
-    normalize_rows(embedding.vectors);
+    inputs.embedding.swap(inputs.other_view);
+    if (inputs.embedding) normalize_rows(inputs.embedding->vectors);
     return;
   }
   if (!has_images(inputs.dataset)) return inputs.embedder.reset();
@@ -95,6 +122,7 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
   Inputs inputs{.dataset = std::move(dataset), .seed = options.seed};
   if (!options.features.empty()) {
     inputs.other_view = feature_view(inputs.dataset, options.features);
+    note_missing_files(inputs.dataset, progress);
   } else if (needs.subclass_view == "pixels") {
     inputs.other_view = pixel_view(inputs.dataset, progress);
   }
@@ -102,8 +130,8 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
   report_skipped(inputs.dataset, progress);
   if (inputs.other_view) inputs.other_view->align_with(inputs.dataset);
   inputs.classes = classes_of(inputs.dataset.items);
-  inputs.individuals = find_individuals(inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors,
-                                        given_individuals(inputs.dataset, column));
+  inputs.individuals = individuals_of(inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors,
+                                      inputs.classes, given_individuals(inputs.dataset, column));
   return inputs;
 }
 

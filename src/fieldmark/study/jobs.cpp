@@ -7,7 +7,7 @@
 
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/data/text.hpp"
-#include "fieldmark/demo/drawn_set.hpp"
+#include "fieldmark/report/report.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/store/run_folder.hpp"
 #include "fieldmark/study/description.hpp"
@@ -75,6 +75,17 @@ void check(const RunRequest& request) {
   }
 }
 
+/// Without phrases `run` still has its other half to do, and `describe` has nothing.
+bool can_describe(const RunRequest& request, const Inputs& inputs, const Progress& progress) {
+  if (!request.describe || inputs.embedding) return request.describe;
+  const auto cause = fmt::format("the vectors in {} are not from {}, and there are no images",
+                                 request.data_options.features, request.data_options.encoder);
+  if (!request.subclasses)
+    throw Error("{}, so no phrase can be scored. fieldmark subclasses works with any vectors", cause);
+  progress.note(fmt::format("No marks are sought, since {}.", cause));
+  return false;
+}
+
 }  // namespace
 
 Json run(const RunRequest& request, const Progress& progress) {
@@ -90,14 +101,11 @@ Json run(const RunRequest& request, const Progress& progress) {
   const Needs needs{request.describe, request.subclasses ? request.view_options.view : ""};
   const Inputs inputs = load_inputs(std::move(dataset), options, needs, progress);
   const double reading_seconds = stopwatch.seconds();
-  if (request.describe && !inputs.embedding) {
-    throw Error(
-        "the vectors in {} are not from {}, and there are no images, so no phrase can be scored. "
-        "fieldmark subclasses works with any vectors",
-        options.features, options.encoder);
-  }
+  const bool describe = can_describe(request, inputs, progress);
+  if (!describe) check_kept_part(request.folder, "describe", inputs.dataset);
+  if (!request.subclasses) check_kept_part(request.folder, "subclasses", inputs.dataset);
   std::vector<Part> parts;
-  if (request.describe) {
+  if (describe) {
     parts.push_back(timed(settings(options, request.describe_options), reading_seconds, [&] {
       return describe_part(inputs, words,
                            describe_classes(inputs, words, request.describe_options, progress));
@@ -108,27 +116,16 @@ Json run(const RunRequest& request, const Progress& progress) {
                           [&] { return subclass_part(inputs, words, progress); }));
   }
   Json result = save_run(request.folder, inputs, parts, progress);
-  if (!request.describe) result.erase("describe");
+  if (!describe) result.erase("describe");
   if (!request.subclasses) result.erase("subclasses");
   return result;
 }
 
-Json demo(RunRequest request, const DemoOptions& options, const Progress& progress) {
-  const DrawnSetOptions drawn{.seed = request.data_options.seed,
-                              .classes = options.classes,
-                              .per_class = options.per_class,
-                              .tied_backdrop = !options.fair_backdrops};
-  drawn.check();
-  check(request);
-  request.data = request.folder / "creatures";
-  {
-    RunUpdate update(request.folder);
-    draw_set(drawn, update.stage("creatures"), progress);
-    // Only an earlier demo's drawings are replaced. Anything else in the way makes the commit fail.
-    if (exists(request.data / "truth.json")) remove_all(request.data);
-    update.commit();
-  }
-  return run(request, progress);
+Path rebuild_report(const Path& folder) {
+  Path file = folder / "report.html";
+  Json result = read_finished_result(folder);
+  write_file(file, render_report(std::move(result), read_thumbnails(folder)));
+  return file;
 }
 
 }  // namespace fieldmark

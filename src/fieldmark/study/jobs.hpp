@@ -24,4 +24,7 @@ Json run(const RunRequest& request, const Progress& progress);
 /// Draws a set of creatures with known answers into the run's folder, as its data, and runs on it.
 Json demo(RunRequest request, const DemoOptions& options, const Progress& progress);
 
+/// Writes the run's report.html again from the rest of its folder, and gives that file.
+Path rebuild_report(const Path& folder);
+
 }  // namespace fieldmark

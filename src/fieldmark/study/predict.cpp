@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "fieldmark/data/table.hpp"
 #include "fieldmark/store/classifier_file.hpp"
 #include "fieldmark/store/run_folder.hpp"
+#include "fieldmark/study/outputs.hpp"
 #include "fieldmark/study/sample.hpp"
 
 namespace fieldmark {
@@ -12,6 +12,8 @@ namespace {
 
 Embedder open_same_encoder(const EncoderIdentity& identity, const PredictOptions& options,
                            const Progress& progress) {
+  if (options.encoder.empty() && Path(identity.name).is_absolute() && !exists(Path(identity.name)))
+    throw Error("the run's encoder is no longer at {}; say where it is with --encoder", identity.name);
   Embedder embedder = open_embedder(
       {options.encoder.empty() ? identity.name : options.encoder,
        options.precision.empty() ? std::string(name_of(identity.precision)) : options.precision},
@@ -72,7 +74,9 @@ std::vector<ClassifiedImage> classify(const Path& run, const std::vector<Path>& 
                                       const PredictOptions& options, const Progress& progress) {
   ClassifierFile file = read_classifier(run);
   Dataset dataset = list_images(paths);
-  if (!output.empty()) protect_inputs(output, dataset, run_files(run));
+  std::vector<Path> inputs = run_files(is_directory(run) ? run : run.parent_path());
+  inputs.push_back(run);
+  if (!output.empty()) check_output_file(output, dataset, inputs);
   Embedder embedder = open_same_encoder(file.encoder, options, progress);
   const Matrix vectors = embedder.embed_images(dataset);
   report_skipped(dataset, progress);

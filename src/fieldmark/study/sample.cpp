@@ -33,19 +33,4 @@ void report_skipped(const Dataset& dataset, const Progress& progress) {
   if (skipped.size() > shown) progress.note(fmt::format("Skipped {} more files.", skipped.size() - shown));
 }
 
-void protect_inputs(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs) {
-  if (!exists(output)) return;
-  const auto protect = [&](const Path& input) {
-    std::error_code absent;
-    if (equivalent(output, input, absent)) {
-      throw UsageError("{} is an input of this job and would be replaced; choose another output",
-                       output.string());
-    }
-  };
-  protect(dataset.source);
-  for (const Path& input : other_inputs) protect(input);
-  for (const Item& item : dataset.items) protect(item.file);
-  for (const SkippedFile& file : dataset.skipped) protect(dataset.root / file.path);
-}
-
 }  // namespace fieldmark

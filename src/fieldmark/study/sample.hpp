@@ -15,7 +15,4 @@ Dataset read_sample(const Path& data, const DataOptions& options, const Progress
 /// Tells the user of the files that were skipped, and stops the job if no other is left.
 void report_skipped(const Dataset& dataset, const Progress& progress);
 
-/// Stops a job that would write `output` over the data, one of its images or one of `other_inputs`.
-void protect_inputs(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs = {});
-
 }  // namespace fieldmark

@@ -5,10 +5,11 @@
 
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/data/npy.hpp"
+#include "fieldmark/data/text.hpp"
 #include "fieldmark/report/report.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/store/run_folder.hpp"
-#include "fieldmark/study/sample.hpp"
+#include "fieldmark/study/outputs.hpp"
 
 namespace fieldmark {
 namespace {
@@ -31,7 +32,9 @@ Json leaks(const Inputs& inputs) {
   for (const int row : all_rows(items.size())) {
     if (!is_judged(row)) learned.try_emplace(inputs.individuals[row], row);
   }
-  const auto image = [&](int row) { return Json{{"path", items[row].path}, {"hash", items[row].hash}}; };
+  const auto image = [&](int row) {
+    return Json{{"path", valid_utf8(items[row].path)}, {"hash", items[row].hash}};
+  };
   Json json = Json::array();
   for (const int row : all_rows(items.size())) {
     const auto twin = learned.find(inputs.individuals[row]);
@@ -41,12 +44,19 @@ Json leaks(const Inputs& inputs) {
   return json;
 }
 
-Json data_json(const Inputs& inputs) {
+/// Data that lies in the run's folder, as the demo's does, is found again when the folder moves.
+std::string stored_path(const Path& path, const Path& folder) {
+  const Path run = real_path(folder);
+  return is_inside(path, run) ? path.lexically_relative(run) : path;
+}
+
+Json data_json(const Inputs& inputs, const Path& folder) {
   const Dataset& dataset = inputs.dataset;
   Json skipped = Json::array();
-  for (const auto& [path, reason] : dataset.skipped) skipped.push_back({{"path", path}, {"reason", reason}});
-  return {{"source", dataset.source.string()},
-          {"root", dataset.root.string()},
+  for (const auto& [path, reason] : dataset.skipped)
+    skipped.push_back({{"path", valid_utf8(path)}, {"reason", reason}});
+  return {{"source", stored_path(dataset.source, folder)},
+          {"root", stored_path(dataset.root, folder)},
           {"fingerprint", fingerprint(inputs)},
           {"images", dataset.items.size()},
           {"individuals", std::set(inputs.individuals.begin(), inputs.individuals.end()).size()},
@@ -57,19 +67,15 @@ Json data_json(const Inputs& inputs) {
           {"leaks", leaks(inputs)}};
 }
 
-/// A run is about one set of images. Its other part may be of an earlier or larger version of it, but not of
-/// another set.
-void check_kept_part(const Path& folder, const std::string& name, const Table& earlier,
-                     const Dataset& dataset) {
+/// Whether half the images of the smaller set are in the other.
+bool is_mostly_shared(const Table& earlier, const Dataset& dataset) {
+  const auto column = earlier.find("hash");
+  if (!column) return true;
   std::set<std::string_view> known;
   for (const Item& item : dataset.items) known.insert(item.hash);
-  const auto column = earlier.find("hash");
-  if (column &&
-      std::ranges::none_of(earlier.rows, [&](const auto& row) { return known.contains(row[*column]); })) {
-    throw Error(
-        "{} holds the result of `{}` on other images; choose another folder, or replace it all with `run`",
-        folder.string(), name);
-  }
+  const auto shared =
+      std::ranges::count_if(earlier.rows, [&](const auto& row) { return known.contains(row[*column]); });
+  return 2 * shared >= std::min(std::ssize(earlier.rows), std::ssize(known));
 }
 
 /// F.npy and F.rows.csv, since a run's two parts may cover different rows.
@@ -78,6 +84,20 @@ void stage_view(RunUpdate& update, const View& view, const Dataset& dataset) {
   for (const Item& item : dataset.items) rows.rows.push_back({item.hash});
   write_npy(update.stage("views/" + view.name + ".npy"), view.vectors);
   write_file(update.stage("views/" + view.name + ".rows.csv"), to_csv(rows));
+}
+
+/// The view in which subclasses were sought belongs to that part, and a view that no part uses goes. The
+/// user's own vectors are not copied. `kept` holds the parts that this job leaves alone.
+void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept) {
+  for (const std::string name : {"embedding", "pixels"}) {
+    if (kept.contains("subclasses") && kept["subclasses"].at("view") == name) continue;
+    const auto& view = name == "embedding" ? inputs.embedding : inputs.other_view;
+    if (view && view->name == name) {
+      stage_view(update, *view, inputs.dataset);
+    } else if (name != "embedding" || !kept.contains("describe")) {
+      for (const char* ending : {".npy", ".rows.csv"}) update.discard("views/" + name + ending);
+    }
+  }
 }
 
 }  // namespace
@@ -89,15 +109,27 @@ void check_destination(const Path& folder, const Dataset& dataset, const std::ve
   for (const Path& file : run_files(folder)) protect_inputs(file, {}, tables);
 }
 
+void check_kept_part(const Path& folder, const std::string& name, const Dataset& dataset) {
+  if (!exists(folder / "result.json")) return;
+  const Json earlier = read_result(folder);
+  if (!earlier.contains(name) || earlier.at("data").at("source") == stored_path(dataset.source, folder))
+    return;
+  if (!is_mostly_shared(read_image_table(folder), dataset)) {
+    throw Error(
+        "{} holds the result of `{}` on other images; choose another folder, or replace it all with `run`",
+        folder.string(), name);
+  }
+}
+
 Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>& parts,
               const Progress& progress) {
   RunUpdate update(folder);
   const Json earlier = read_result(folder);
   const Table earlier_images = parts.size() < 2 ? read_image_table(folder) : Table();
-  Json result{{"format", format_version}, {"fieldmark", FIELDMARK_VERSION}, {"data", data_json(inputs)}};
+  Json result{
+      {"format", format_version}, {"fieldmark", FIELDMARK_VERSION}, {"data", data_json(inputs, folder)}};
   for (const std::string name : {"describe", "subclasses"}) {
     if (!earlier.contains(name) || std::ranges::count(parts, name, &Part::name) > 0) continue;
-    check_kept_part(folder, name, earlier_images, inputs.dataset);
     result[name] = earlier[name];
     if (earlier[name].at("fingerprint") != result["data"]["fingerprint"]) {
       progress.note(fmt::format(
@@ -105,6 +137,7 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
           name));
     }
   }
+  update_views(update, inputs, result);
 
   Columns columns;
   for (const Part& part : parts) {
@@ -113,10 +146,6 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
     columns.insert(part.columns.begin(), part.columns.end());
     for (const auto& [name, text] : part.texts) write_file(update.stage(name), text);
     for (const auto& [name, matrix] : part.matrices) write_npy(update.stage(name), matrix);
-  }
-  // The user's own vectors are not copied.
-  for (const auto* view : {&inputs.embedding, &inputs.other_view}) {
-    if (*view && (*view)->name != "features") stage_view(update, **view, inputs.dataset);
   }
   const Thumbnails thumbnails = make_thumbnails(result, inputs.dataset, read_thumbnails(folder), progress);
   write_file(update.stage("thumbnails.json"), to_text(thumbnails));

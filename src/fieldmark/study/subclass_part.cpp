@@ -161,8 +161,21 @@ Json wrong_labels(const Inputs& inputs, const Subclasses& found) {
   return json;
 }
 
+/// Each row's side of its class's best split, where the verdict is "unsure".
+std::vector<std::string> unsure_groups(const Subclasses& found) {
+  std::vector<std::string> cells(found.rows.size());
+  for (const ClassSubclasses& of_class : found.classes) {
+    if (of_class.verdict != Verdict::unsure) continue;
+    const std::vector<int>& sides = of_class.tree.front().children;
+    for (int side = 0; side < std::ssize(sides); ++side) {
+      for (const int row : of_class.tree[sides[side]].rows) cells[row] = number_text(side);
+    }
+  }
+  return cells;
+}
+
 Columns columns(const Subclasses& found) {
-  Columns columns;
+  Columns columns{{"unsure_group", unsure_groups(found)}};
   for (const Membership& member : found.rows) {
     columns["subclass"].push_back(number_text(member.subclass));
     columns["subclass_confidence"].push_back(member.subclass < 0 ? ""

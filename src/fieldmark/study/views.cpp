@@ -63,8 +63,10 @@ View pixel_view(Dataset& dataset, const Progress& progress) {
 View feature_view(Dataset& dataset, const Path& file) {
   View view{"features", read_npy(file), all_rows(dataset.source_rows)};
   if (view.vectors.rows() != dataset.source_rows) {
-    throw Error("{} has {} rows, but {} has {}; --features needs a row for each row of the data",
-                file.string(), view.vectors.rows(), dataset.source.string(), dataset.source_rows);
+    const Path rows_file = Path(file).replace_extension(".rows.csv");
+    throw Error("{} has {} rows, but {} has {}; --features needs a row for each row of the data{}",
+                file.string(), view.vectors.rows(), dataset.source.string(), dataset.source_rows,
+                exists(rows_file) ? fmt::format(". Give {} as DATA", rows_file.string()) : "");
   }
   view.align_with(dataset);
   parallel_for(dataset.items.size(), [&](int row) {
@@ -89,6 +91,8 @@ bool is_from_encoder(const View& features, const Dataset& dataset, Embedder& emb
     return given.cols() == own.vectors.cols() && row_products(given, own.vectors).diagonal().mean() > 0.9F;
   }
   // With no image to compare: an encoder puts all images into one narrow cone, a blank one too.
+  constexpr int default_width = 768;  // Known here, so that other vectors cause no download.
+  if (embedder.identity().name == default_encoder && features.vectors.cols() != default_width) return false;
   const RowVector blank = embedder.embed_blank();
   return blank.size() == features.vectors.cols() &&
          blank.dot(features.vectors.colwise().mean().normalized()) > 0.3F;

@@ -1,0 +1,100 @@
+#include "fieldmark/study/export.hpp"
+
+#include <algorithm>
+
+#include "fieldmark/store/link_tree.hpp"
+#include "fieldmark/store/run_folder.hpp"
+#include "fieldmark/store/writable.hpp"
+#include "fieldmark/study/outputs.hpp"
+#include "fieldmark/study/rejoining.hpp"
+
+namespace fieldmark {
+namespace {
+
+Path data_of(const Path& run, const Json& result, const ExportOptions& options) {
+  if (!options.data.empty()) return options.data;
+  Path source = run / result.at("data").at("source").get<std::string>();
+  if (!exists(source))
+    throw Error("the data of {} is no longer at {}; say where it is with --data", run.string(),
+                source.string());
+  return source;
+}
+
+std::vector<Decision> decisions_of(const Path& run, const ExportOptions& options) {
+  if (!options.decisions.empty()) return read_decisions(options.decisions);
+  return exists(run / "decisions.json") ? read_decisions(run / "decisions.json") : std::vector<Decision>();
+}
+
+void check_links(const Path& links, const Path& output, const Dataset& dataset) {
+  if (is_inside(links, dataset.source))
+    throw UsageError("--links {} lies in the data, where it would pass for a class", links.string());
+  if (is_inside(real_path(output), links))
+    throw UsageError("the output {} lies in --links, which holds only links", output.string());
+  check_link_tree(links);
+  check_writable(links.parent_path(), links);
+  const auto is_linked = [&](const Item& item) {
+    return !item.file.empty() && is_inside(real_path(item.file.parent_path()), links);
+  };
+  if (exists(links) && std::ranges::any_of(dataset.items, is_linked))
+    throw UsageError("--links {} holds inputs of this job, which would be replaced", links.string());
+}
+
+/// The user's columns keep their names, so ours give way.
+void add_column(Table& table, std::string name, const auto& cell_of_row) {
+  while (!table.find_like({name}).empty()) name.insert(0, "fieldmark_");
+  table.columns.push_back(name);
+  for (std::size_t row = 0; row < table.rows.size(); ++row) table.rows[row].push_back(cell_of_row(row));
+}
+
+void drop_if_empty(Table& table, int column) {
+  if (std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].empty(); })) return;
+  table.columns.erase(table.columns.begin() + column);
+  for (auto& row : table.rows) row.erase(row.begin() + column);
+}
+
+Table export_table(const Dataset& dataset, const std::vector<Labelling>& labels, const Path& output,
+                   const Progress& progress) {
+  Table table = data_table(dataset, output, progress);
+  for (const char* name : {"split", "path"}) drop_if_empty(table, table.find(name).value_or(0));
+  add_column(table, "old_label", [&](std::size_t row) { return labels[row].old_label; });
+  add_column(table, "machine_label", [&](std::size_t row) { return labels[row].machine_label; });
+  add_column(table, "person_label", [&](std::size_t row) { return labels[row].person_label; });
+  add_column(table, "confidence", [&](std::size_t row) { return labels[row].confidence; });
+  if (!table.find("path"))
+    add_column(table, "data_row",
+               [&](std::size_t row) { return std::to_string(dataset.items[row].source_row); });
+  return table;
+}
+
+void link_images(const Path& links, const Dataset& dataset) {
+  if (std::ranges::all_of(dataset.items, [](const Item& item) { return item.file.empty(); }))
+    throw Error("{} names no file that can be read, so there is nothing to link to", dataset.source.string());
+  write_link_tree(links, dataset.items);
+}
+
+}  // namespace
+
+ExportResult export_run(const Path& run, const Path& output, const ExportOptions& options,
+                        const Progress& progress) {
+  const Json result = read_finished_result(run);
+  const std::vector<Decision> decisions = decisions_of(run, options);
+  Dataset dataset = read_dataset(data_of(run, result, options), {.needs_paths = false});
+  std::vector<Path> inputs = run_files(run);
+  inputs.emplace_back(options.decisions);
+  check_output_file(output, dataset, inputs);
+  if (!options.links.empty()) check_links(real_path(options.links), output, dataset);
+
+  std::vector<Labelling> labels = rejoin_run(dataset, run, result, progress);
+  set_machine_labels(labels);
+  apply_decisions(labels, decisions, progress);
+  const std::size_t old_labels = classes_of(dataset.items).names.size();
+  for (std::size_t row = 0; row < labels.size(); ++row) dataset.items[row].label = labels[row].label();
+  if (!options.links.empty()) link_images(real_path(options.links), dataset);
+  write_file(output, to_csv(export_table(dataset, labels, output, progress)));
+  const auto decided =
+      std::ranges::count_if(labels, [](const auto& row) { return !row.person_label.empty(); });
+  return {labels.size(), old_labels, classes_of(dataset.items).names.size(),
+          static_cast<std::size_t>(decided)};
+}
+
+}  // namespace fieldmark

@@ -1,0 +1,72 @@
+#include "fieldmark/study/outputs.hpp"
+
+#include <algorithm>
+
+#include "fieldmark/data/text.hpp"
+#include "fieldmark/store/writable.hpp"
+
+namespace fieldmark {
+namespace {
+
+std::string path_of(const Item& item, const Path& root, const Path& way_to_root) {
+  if (item.file.empty()) return item.path;
+  if (Path(item.path).is_absolute()) return item.file;
+  const Path inside = item.file.lexically_relative(root);
+  return way_to_root == "." ? inside : way_to_root / inside;
+}
+
+}  // namespace
+
+Path real_path(const Path& path) {
+  // Twice, since "missing/../link" gives "link" the first time.
+  const Path real = weakly_canonical(weakly_canonical(absolute(path)));
+  return real.has_filename() ? real : real.parent_path();
+}
+
+bool is_inside(const Path& path, const Path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+void protect_inputs(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs) {
+  const Path real = real_path(output);
+  if (!exists(real)) return;
+  const auto protect = [&](const Path& input) {
+    std::error_code absent;
+    if (equivalent(real, input, absent)) {
+      throw UsageError("{} is an input of this job and would be replaced; choose another output",
+                       output.string());
+    }
+  };
+  protect(dataset.source);
+  for (const Path& input : other_inputs) protect(input);
+  for (const Item& item : dataset.items) protect(item.file);
+  for (const SkippedFile& file : dataset.skipped) protect(dataset.root / file.path);
+}
+
+void check_output_file(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs) {
+  const Path real = real_path(output);
+  // Files are written by renaming, which would put one in the place of a device or a pipe.
+  if (!output.has_filename() || (exists(real) && !is_regular_file(real)))
+    throw UsageError("the output {} must be a file, not a folder or a device", output.string());
+  protect_inputs(output, dataset, other_inputs);
+  check_writable(absolute(output).parent_path(), output);
+}
+
+Table data_table(const Dataset& dataset, const Path& file, const Progress& progress) {
+  const Path way_to_root = relative(dataset.root, absolute(file).parent_path());
+  Table table{.columns = {"path", "label", "split"}};
+  table.columns.insert(table.columns.end(), dataset.columns.begin(), dataset.columns.end());
+  for (const Item& item : dataset.items) {
+    auto& row = table.rows.emplace_back(std::vector{path_of(item, dataset.root, way_to_root), item.label,
+                                                    std::string(to_string(item.split))});
+    row.insert(row.end(), item.cells.begin(), item.cells.end());
+  }
+  const auto escaped =
+      std::ranges::count_if(table.rows, [](const auto& row) { return valid_utf8(row[0]) != row[0]; });
+  if (escaped > 0)
+    progress.note(fmt::format("Paths that are not UTF-8, written to {} with escapes such as %E9: {}.",
+                              file.string(), escaped));
+  return table;
+}
+
+}  // namespace fieldmark

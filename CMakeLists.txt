@@ -23,7 +23,6 @@ fieldmark_part(encoder
   PRIVATE fieldmark_runtime PkgConfig::sentencepiece PkgConfig::glib SQLite::SQLite3)
 fieldmark_part(marks PUBLIC fieldmark_base)
 fieldmark_part(subclass PUBLIC fieldmark_base PRIVATE Boost::headers)
-target_compile_definitions(fieldmark_subclass PRIVATE Split=SubclassSplit)
 fieldmark_part(demo PUBLIC fieldmark_data PRIVATE PkgConfig::cairo)
 fieldmark_part(store PUBLIC fieldmark_encoder fieldmark_marks PRIVATE PkgConfig::glib)
 fieldmark_part(report PUBLIC fieldmark_store)

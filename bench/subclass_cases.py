@@ -22,7 +22,7 @@ class Case(NamedTuple):
 
 
 def _unit(vectors: Draws) -> Vectors:
-    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
 
 def merged_pairs(

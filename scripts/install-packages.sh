@@ -9,7 +9,7 @@ is_ubuntu() { grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; }
 packages_for_build() {
   echo ca-certificates ccache cmake g++ make ninja-build pkg-config python3-venv
   echo libboost-dev libcairo2-dev libcli11-dev libcsv-dev libcurl4-openssl-dev libdnnl-dev libeigen3-dev
-  echo libfmt-dev libgdk-pixbuf-2.0-dev libglib2.0-dev libsentencepiece-dev libspectra-dev libsqlite3-dev libssl-dev
+  echo libfmt-dev libgdk-pixbuf-2.0-dev libglib2.0-dev libsentencepiece-dev libsqlite3-dev libssl-dev
   echo libuchardet-dev libvips-dev nlohmann-json3-dev
   # CMake looks for these even when it builds only the command.
   echo libcpp-httplib-dev libgmock-dev libgtest-dev

@@ -73,6 +73,10 @@ void Arguments::option(const char* name, std::uint64_t& value, const char* help)
   });
 }
 
+void Arguments::option(const char* name, double& value, const char* help) {
+  command_->add_option(flag(name), value, help)->capture_default_str();
+}
+
 void Arguments::option(const char* name, bool& value, const char* help) {
   command_->add_flag(flag(name), value, help);
 }

@@ -29,6 +29,7 @@ class Arguments {
   void option(const char* name, std::vector<std::string>& values, const char* help);
   void option(const char* name, int& value, const char* help);
   void option(const char* name, std::uint64_t& value, const char* help);
+  void option(const char* name, double& value, const char* help);
   void option(const char* name, bool& value, const char* help);
 
   /// An option for each field of an options struct, but for those that mean nothing to this command.

@@ -135,10 +135,11 @@ def test_link_names_are_safe_and_unique(tmp_path, table, out):
     assert fieldmark("subclasses", out, "-o", tmp_path / "again", *TINY).stdout.startswith("77 images in 9 ")
 
 
-def test_links_reach_files_whose_names_are_not_utf8(data, table, tmp_path, out):
+def test_links_and_tables_reach_files_whose_names_are_not_utf8(data, table, tmp_path, out):
     odd = (data / "a/0.png").rename(data / "a" / os.fsdecode(b"caf\xe9.png"))
     fieldmark("subclasses", data, "-o", tmp_path / "run", *TINY)
-    assert "not UTF-8" in fieldmark("export", tmp_path / "run", "-o", table, "--links", out).stderr
+    fieldmark("export", tmp_path / "run", "-o", table, "--links", out)
+    assert "skipped" not in fieldmark("subclasses", table, "-o", tmp_path / "again", *TINY).stdout
     assert links_in(out)["a/caf%E9.png"] == odd
 
 

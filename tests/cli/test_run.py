@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 import subprocess
 
+import numpy as np
 import pytest
 from PIL import ExifTags, Image
 from support import (
@@ -103,6 +104,21 @@ def test_a_copy_across_a_given_split_is_reported(tmp_path, out):
     assert "1 test image has a near-copy" in fieldmark("run", tmp_path / "data", "-o", out, *TINY).stdout
     [leak] = result_of(out)["data"]["leaks"]
     assert (leak["test"]["path"], leak["train"]["path"]) == ("test/a/copy.png", "train/a/0.png")
+
+
+def test_different_pictures_with_the_same_vector_are_not_called_copies(tmp_path, out):
+    random = np.random.default_rng(0)
+    rows = [f"{index}.png,a,{'test' if index < 10 else 'train'}" for index in range(60)]
+    (tmp_path / "data.csv").write_text("\n".join(["path,label,split", *rows]))
+    pictures = random.integers(0, 255, (60, 16, 16), dtype=np.uint8)
+    pictures[1] = pictures[21][:, ::-1]
+    for index, picture in enumerate(pictures):
+        Image.fromarray(picture).save(tmp_path / f"{index}.png")
+    vectors = random.normal(size=(60, 32))
+    vectors[:2] = vectors[20:22]
+    np.save(tmp_path / "vectors.npy", vectors)
+    fieldmark("subclasses", tmp_path / "data.csv", "-o", out, "--features", tmp_path / "vectors.npy")
+    assert [leak["test"]["path"] for leak in result_of(out)["data"]["leaks"]] == ["1.png"]
 
 
 def test_the_users_columns_keep_their_names_unless_taken(data, out):

@@ -103,6 +103,8 @@ std::optional<Path> find_ending(const std::string& path, const Path& root) {
 
 Path locate(std::string path, const Path& root) {
   if (path.find('\\') != std::string::npos && !is_there(root / path)) std::ranges::replace(path, '\\', '/');
+  if (path.find('%') != std::string::npos && !is_there(root / path) && is_there(root / unescaped(path)))
+    path = unescaped(path);
   const Path file = root / path;
   return is_windows_absolute(path) && !is_there(file) ? find_ending(path, root).value_or(file) : file;
 }

@@ -58,6 +58,19 @@ std::string valid_utf8(std::string_view bytes) {
   return text.append(bytes);
 }
 
+std::string unescaped(std::string_view text) {
+  std::string bytes;
+  for (std::size_t place = 0; place < text.size(); ++place) {
+    const bool is_escape = text[place] == '%' && place + 2 < text.size() &&
+                           g_ascii_xdigit_value(text[place + 1]) >= 8 && g_ascii_isxdigit(text[place + 2]);
+    bytes += is_escape ? static_cast<char>(g_ascii_xdigit_value(text[place + 1]) * 16 +
+                                           g_ascii_xdigit_value(text[place + 2]))
+                       : text[place];
+    if (is_escape) place += 2;
+  }
+  return bytes;
+}
+
 std::string tidy_spaces(std::string_view text) {
   const std::string valid = valid_utf8(text);
   std::string tidy;

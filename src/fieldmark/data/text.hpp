@@ -18,6 +18,9 @@ Text read_text(const Path& file);
 /// Writes each byte that is not UTF-8 as "%E9", so that folder names in an old encoding stay distinct.
 std::string valid_utf8(std::string_view bytes);
 
+/// The reverse of `valid_utf8`.
+std::string unescaped(std::string_view text);
+
 /// No white space at either end, and one plain space for each run of it inside. Invisible spaces are dropped.
 std::string tidy_spaces(std::string_view text);
 

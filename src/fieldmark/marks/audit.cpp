@@ -2,14 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
-#include "fieldmark/marks/knob.hpp"
 #include "fieldmark/marks/softmax.hpp"
 
 namespace fieldmark {
 namespace {
 
 constexpr double false_alarm_rate = 0.05;
+constexpr float least_gap = 0.4F;  // Between the value's shares of wins in the class and elsewhere.
+
+// The subject's own look tips near ties between context phrases, the same way in every image of a class. A
+// real change of backdrop, light or focus moves the cosines several times as far.
+constexpr float least_margin = 0.005F;
+constexpr float least_swing = 0.025F;
 
 /// The log of a bound on the chance that `count` draws at the rate `expected` show a share of `seen` or more.
 double log_chance(double seen, double expected, int count) {
@@ -17,75 +23,92 @@ double log_chance(double seen, double expected, int count) {
   return -count * (term(seen, expected) + term(1 - seen, 1 - expected));  // Chernoff's.
 }
 
-/// The rows that `wanted` accepts, those with the highest score for `phrase` first.
-Rows clearest(const PhraseBank& bank, int phrase, const Witness& whole,
-              const std::function<bool(int)>& wanted) {
-  constexpr std::size_t kept = 12;
-  const Matrix slot_scores =
-      row_products(take_rows(bank.vectors(), bank.slot_of(phrase).phrases), whole.vectors);
-  const RowVector scores =
-      row_products(bank.vectors().row(phrase), whole.vectors) - slot_scores.colwise().mean();
-  Rows rows = all_rows(whole.vectors.rows());
-  std::erase_if(rows, std::not_fn(wanted));
-  std::ranges::stable_sort(rows, std::greater(), [&](int row) { return scores[row]; });
-  rows.resize(std::min(rows.size(), kept));
-  return rows;
-}
+/// One context slot on all the images. Its values and rivals are numbered from 0.
+class SlotAudit {
+ public:
+  SlotAudit(const PhraseBank& bank, const BankSlot& slot, const Witness& whole)
+      : bank_(&bank),
+        slot_(&slot),
+        examples_(&whole.examples),
+        scores_(row_products(whole.vectors, take_rows(bank.vectors(), slot.phrases))),
+        won_(winners(scores_.transpose())),
+        shares_(examples_->class_means(take_rows(Matrix::Identity(scores_.cols(), scores_.cols()), won_))),
+        means_(examples_->class_means(scores_)) {}
 
-void audit_slot(const PhraseBank& bank, const BankSlot& slot, const Witness& whole, double log_level,
-                std::vector<ContextFinding>& findings) {
-  const Examples& examples = whole.examples;
-  const std::vector<int> won = slot_winners(bank, slot, whole.vectors);
-  Matrix wins = Matrix::Zero(examples.size(), std::ssize(slot.phrases));
-  for (int row = 0; row < wins.rows(); ++row) wins(row, won[row] - slot.phrases.front()) = 1;
-  const Matrix shares = examples.class_means(wins);
-  const RowVector totals = shares.colwise().sum();
-  for (int label = 0; label < examples.class_count; ++label) {
-    const RowVector elsewhere = (totals - shares.row(label)) / static_cast<float>(examples.class_count - 1);
+  [[nodiscard]] std::optional<ContextFinding> finding(int label, double tests) const {
+    const RowVector shares_elsewhere = elsewhere(shares_, label);
     int own = 0;
     int usual = 0;
-    const float share = shares.row(label).maxCoeff(&own);
-    elsewhere.maxCoeff(&usual);
-    const int phrase = slot.phrases[own];
-    const int other = slot.phrases[usual];
-    if (own == usual || bank[phrase].role == Phrase::Role::rival ||
-        share - elsewhere[own] < knob("GAP", 0.5F))
-      continue;
-    const double overall = totals[own] / static_cast<double>(examples.class_count);
-    if (log_chance(share, overall, examples.class_sizes[label]) > log_level) continue;
-    findings.push_back(
-        {.label = label,
-         .phrase = phrase,
-         .slot = slot.name,
-         .text = bank[phrase].text,
-         .text_elsewhere = bank[other].role == Phrase::Role::rival ? "" : bank[other].text,
-         .share = share,
-         .share_elsewhere = elsewhere[own],
-         .examples = clearest(bank, phrase, whole,
-                              [&](int row) { return examples.labels[row] == label && won[row] == phrase; }),
-         .counterexamples = clearest(bank, other, whole, [&](int row) {
-           return examples.labels[row] != label && won[row] == other;
-         })});
+    const float share = shares_.row(label).maxCoeff(&own);
+    shares_elsewhere.maxCoeff(&usual);
+    const RowVector means_elsewhere = elsewhere(means_, label);
+    const float margin = means_(label, own) - means_(label, usual);
+    const float swing = margin - (means_elsewhere[own] - means_elsewhere[usual]);
+    const double p_value =
+        tests * std::exp(log_chance(share, shares_.col(own).mean(), examples_->class_sizes[label]));
+    if (text(own).empty() || share - shares_elsewhere[own] < least_gap || margin < least_margin ||
+        swing < least_swing || p_value > false_alarm_rate) {
+      return std::nullopt;
+    }
+    return ContextFinding{.label = label,
+                          .phrase = slot_->phrases[own],
+                          .slot = slot_->name,
+                          .text = text(own),
+                          .text_elsewhere = text(usual),
+                          .share = share,
+                          .share_elsewhere = shares_elsewhere[own],
+                          .p_value = p_value,
+                          .examples = clearest(own, usual, [&](int other) { return other == label; }),
+                          .counterexamples = clearest(usual, own, [&](int other) { return other != label; })};
   }
-}
+
+ private:
+  static RowVector elsewhere(const Matrix& values, int label) {
+    return (values.colwise().sum() - values.row(label)) / static_cast<float>(values.rows() - 1);
+  }
+
+  [[nodiscard]] std::string text(int value) const {
+    const Phrase& phrase = (*bank_)[slot_->phrases[value]];
+    return phrase.role == Phrase::Role::value ? phrase.text : "";
+  }
+
+  /// Rows in which `value` wins, those where it leads `other` most first, and the wanted classes in turn.
+  [[nodiscard]] Rows clearest(int value, int other, const std::function<bool(int)>& wanted) const {
+    Rows rows = all_rows(won_.size());
+    std::erase_if(rows, [&](int row) { return won_[row] != value || !wanted(examples_->labels[row]); });
+    std::ranges::stable_sort(rows, {}, [&](int row) { return scores_(row, other) - scores_(row, value); });
+    std::vector<int> seen(examples_->class_count);
+    std::vector<int> turns(won_.size());
+    for (const int row : rows) turns[row] = seen[examples_->labels[row]]++;
+    std::ranges::stable_sort(rows, {}, [&](int row) { return turns[row]; });
+    rows.resize(std::min<std::size_t>(rows.size(), 12));
+    return rows;
+  }
+
+  const PhraseBank* bank_;
+  const BankSlot* slot_;
+  const Examples* examples_;
+  Matrix scores_;
+  std::vector<int> won_;
+  Matrix shares_;
+  Matrix means_;
+};
 
 }  // namespace
 
-std::vector<int> slot_winners(const PhraseBank& bank, const BankSlot& slot, const MatrixView& vectors) {
-  return take(slot.phrases, winners(row_products(take_rows(bank.vectors(), slot.phrases), vectors)));
-}
-
 std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witness& whole) {
-  const auto slots = std::ranges::count(bank.slots(), MarkKind::context, &Slot::kind);
-  const double log_level =
-      std::log(false_alarm_rate / static_cast<double>(std::max<std::ptrdiff_t>(slots, 1)) /
-               whole.examples.class_count);
+  const int classes = whole.examples.class_count;
+  const auto tests = std::ranges::count(bank.slots(), MarkKind::context, &Slot::kind) * classes;
   std::vector<ContextFinding> findings;
   for (const BankSlot& slot : bank.slots()) {
-    if (slot.kind == MarkKind::context) audit_slot(bank, slot, whole, log_level, findings);
+    if (slot.kind != MarkKind::context) continue;
+    const SlotAudit audit(bank, slot, whole);
+    for (int label = 0; label < classes; ++label) {
+      if (auto found = audit.finding(label, static_cast<double>(tests)))
+        findings.push_back(std::move(*found));
+    }
   }
-  std::ranges::stable_sort(findings, std::greater(),
-                           [](const auto& finding) { return finding.share - finding.share_elsewhere; });
+  std::ranges::stable_sort(findings, std::greater(), &ContextFinding::strength);
   return findings;
 }
 

@@ -18,14 +18,14 @@ struct ContextFinding {
       text_elsewhere;         ///< The commonest value in the other classes; "" if that is the slot's default.
   float share = 0;            ///< Of the class's images, those in which `text` wins.
   float share_elsewhere = 0;  ///< The same of the other classes' images.
+  double p_value = 1;         ///< An upper bound, adjusted for all classes and slots.
   Rows examples;              ///< Of the class, the clearest first.
   Rows counterexamples;       ///< Of the other classes.
+
+  [[nodiscard]] float strength() const { return share - share_elsewhere; }
 };
 
 /// The strongest findings first.
 std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witness& whole);
-
-/// Which of the slot's values and rivals wins in each row of `vectors`, as numbers of phrases.
-std::vector<int> slot_winners(const PhraseBank& bank, const BankSlot& slot, const MatrixView& vectors);
 
 }  // namespace fieldmark

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "fieldmark/marks/knob.hpp"
-
 namespace fieldmark {
 namespace {
+
+constexpr float synonym_cosine = 0.85F;  // Between meanings, not whole prompts.
 
 void append_rows(Matrix& matrix, const Matrix& rows) {
   matrix.conservativeResize(matrix.rows() + rows.rows(), rows.cols());
@@ -20,8 +20,12 @@ PhraseBank::PhraseBank(const Vocabulary& vocabulary, EmbedPhrases embed) : embed
   for (int subject = 0; subject < std::ssize(subjects); ++subject) {
     for (const Slot& slot : subjects[subject].slots) list_slot(slot, subject, subjects[subject].name, listed);
   }
-  for (const Slot& slot : vocabulary.context)
-    list_slot(slot, BankSlot::any_subject, vocabulary.common_subject(), listed);
+  const bool has_backdrop = !std::ranges::all_of(subjects, &Subject::fills_frame);
+  for (const Slot& slot : vocabulary.context) {
+    if (has_backdrop || slot.name != "backdrop")
+      list_slot(slot, BankSlot::any_subject, vocabulary.common_subject(), listed);
+  }
+  for (BankSlot& slot : slots_) slot.small = std::ranges::count(vocabulary.small_parts, slot.part) > 0;
   subject_means_.resize(std::ssize(subjects) + 1, 0);
   add(listed);
 }
@@ -30,22 +34,33 @@ void PhraseBank::list_slot(const Slot& slot, int subject, const std::string& sub
                            std::vector<Phrase>& listed) {
   const int number = static_cast<int>(slots_.size());
   BankSlot& added = slots_.emplace_back(BankSlot{slot, subject, subject_name});
-  const auto list = [&](Phrase::Role role, const std::string& value, const std::string& text) {
-    added.phrases.push_back(static_cast<int>(listed.size()));
-    listed.push_back({number, role, value, text, slot.prompt_for(subject_name, text)});
-  };
-  for (const auto& value : slot.values) list(Phrase::Role::value, value, slot.text_for(value));
-  for (const auto& rival : slot.rivals) list(Phrase::Role::rival, rival, rival);
+  const auto first = static_cast<int>(listed.size());
+  for (const auto& value : slot.values) {
+    listed.push_back(
+        {number, Phrase::Role::value, value, slot.text_for(value), slot.prompt_for(subject_name, value)});
+  }
+  for (const auto& rival : slot.rivals) {
+    const auto role =
+        slot.absence && rival == slot.rivals.front() ? Phrase::Role::absence : Phrase::Role::rival;
+    listed.push_back({number, role, rival, rival, slot.prompt_for_rival(subject_name, rival)});
+  }
+  for (int phrase = first; phrase < std::ssize(listed); ++phrase) added.phrases.push_back(phrase);
 }
 
 Phrase PhraseBank::mutant(int slot, const std::string& value, std::vector<int> parents) const {
-  const std::string text = slots_[slot].text_for(value);
+  const BankSlot& in = slots_[slot];
   return {slot,
           Phrase::Role::mutant,
           value,
-          text,
-          slots_[slot].prompt_for(slots_[slot].subject_name, text),
+          in.text_for(value),
+          in.prompt_for(in.subject_name, value),
           std::move(parents)};
+}
+
+RowVector PhraseBank::contrast(int phrase) const {
+  const auto& alternatives = slot_of(phrase).phrases;
+  if (alternatives.size() < 2) return vectors_.row(phrase) - average_phrase(phrase);
+  return vectors_.row(phrase) - take_rows(vectors_, alternatives).colwise().mean();
 }
 
 void PhraseBank::add(const std::vector<Phrase>& phrases) {
@@ -75,11 +90,7 @@ void PhraseBank::add(const std::vector<Phrase>& phrases) {
 
 bool PhraseBank::clash(int first, int second) const {
   if (phrases_[first].slot == phrases_[second].slot) return true;
-  if (knob("IMPLY", 0) && slot_of(first).colour && slot_of(second).colour &&
-      phrases_[first].value == phrases_[second].value &&
-      (slot_of(first).part.empty() || slot_of(second).part.empty()))
-    return true;
-  return meanings_.row(first).dot(meanings_.row(second)) > knob("SYN", 0.85F);
+  return meanings_.row(first).dot(meanings_.row(second)) > synonym_cosine;
 }
 
 }  // namespace fieldmark

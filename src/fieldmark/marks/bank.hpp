@@ -14,8 +14,9 @@ namespace fieldmark {
 struct Vocabulary {
   std::vector<Subject> subjects;
   std::vector<int> subject_of_class;
-  std::vector<Slot> context;  ///< Open to every class.
-  bool fixed = false;         ///< The phrases are the user's, to be used as written.
+  std::vector<Slot> context;             ///< Open to every class.
+  std::vector<std::string> small_parts;  ///< Those that fill less than a region of most images.
+  bool fixed = false;                    ///< The phrases are the user's, to be used as written.
 
   /// Words for what is in the images that favour no class.
   [[nodiscard]] std::string common_subject() const {
@@ -24,7 +25,7 @@ struct Vocabulary {
 };
 
 struct Phrase {
-  enum class Role : std::uint8_t { value, rival, mutant };
+  enum class Role : std::uint8_t { value, rival, absence, mutant };
 
   int slot = 0;
   Role role = Role::value;
@@ -40,6 +41,7 @@ struct BankSlot : Slot {
 
   int subject = any_subject;
   std::string subject_name;
+  bool small = false;        ///< Its part is one of the vocabulary's small parts.
   std::vector<int> phrases;  ///< Its values and rivals; no mutants.
 };
 
@@ -64,6 +66,9 @@ class PhraseBank {
   [[nodiscard]] RowVector average_phrase(int phrase) const {
     return subject_means_.row(slot_of(phrase).subject + 1);
   }
+
+  /// The phrase's vector less the mean of its slot's, which leaves out what they all say of the subject.
+  [[nodiscard]] RowVector contrast(int phrase) const;
 
   /// Whether two phrases contradict each other or say nearly the same.
   [[nodiscard]] bool clash(int first, int second) const;

@@ -17,7 +17,8 @@ struct Mark {
   float average = 0;  ///< The prompt's mean cosine over the training images.
   RowVector vector;   ///< The prompt's.
 
-  // What the search saw; see `Support`.
+  // What the search saw; see `Support` and `PhraseBank::contrast`.
+  RowVector contrast;
   float support = 0;
   float support_elsewhere = 0;
   float stability = 0;

@@ -8,20 +8,21 @@
 namespace fieldmark {
 namespace {
 
-using Words = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
 Slot parse_slot(const Json& json, const Json& shared) {
   Slot slot{.name = json.at("name"),
             .kind = json.value("kind", "feature") == "context" ? MarkKind::context : MarkKind::feature,
-            .rivals = json.value("rivals", Words()),
-            .qualifiers = json.value("qualifiers", Words()),
+            .rivals = json.value("rivals", Texts()),
+            .qualifiers = json.value("qualifiers", Texts()),
             .part = json.value("part", ""),
-            .colour = json.value("colour", false)};
+            .colour = json.value("colour", false),
+            .absence = json.value("absence", false)};
   slot.phrase = json.value("phrase", slot.phrase);
   slot.prompt = json.value("prompt", slot.prompt);
-  for (const std::string& value : json.at("values").get<Words>()) {
-    const Words values =
-        value.starts_with('@') ? shared.at("lists").at(value.substr(1)).get<Words>() : Words{value};
+  for (const std::string& value : json.at("values").get<Texts>()) {
+    const Texts values =
+        value.starts_with('@') ? shared.at("lists").at(value.substr(1)).get<Texts>() : Texts{value};
     slot.values.insert(slot.values.end(), values.begin(), values.end());
   }
   if (slot.phrase.find("{}") == std::string::npos || slot.values.size() + slot.rivals.size() < 2) {
@@ -30,7 +31,7 @@ Slot parse_slot(const Json& json, const Json& shared) {
   return slot;
 }
 
-std::vector<Slot> parse_slots(const Json& own, const Words& groups, const Json& shared) {
+std::vector<Slot> parse_slots(const Json& own, const Texts& groups, const Json& shared) {
   std::vector<Slot> slots;
   for (const Json& slot : own) slots.push_back(parse_slot(slot, shared));
   for (const std::string& group : groups) {
@@ -74,16 +75,18 @@ Subject Lexicon::subject_called(const std::string& words) const {
 Lexicon parse_lexicon(const EmbeddedFiles& files) {
   Lexicon lexicon;
   const Json shared = parse_json(files.at("shared.json"), "shared.json", [&](const Json& json) {
-    lexicon.context = parse_slots(Json::array(), json.at("always").get<Words>(), json);
+    lexicon.context = parse_slots(Json::array(), json.at("always").get<Texts>(), json);
+    lexicon.small_parts = json.value("small parts", Texts());
     return json;
   });
   for (const auto& [name, text] : files) {
     if (name == "shared.json") continue;
     Subject subject = parse_json(text, std::string(name), [&](const Json& json) {
       return Subject{.name = json.at("subject"),
-                     .aliases = json.value("aliases", Words()),
-                     .looks_like = json.at("looks_like").get<Words>(),
-                     .slots = parse_slots(json.at("slots"), json.value("include", Words()), shared)};
+                     .aliases = json.value("aliases", Texts()),
+                     .looks_like = json.at("looks_like").get<Texts>(),
+                     .slots = parse_slots(json.at("slots"), json.value("include", Texts()), shared),
+                     .fills_frame = json.value("fills_frame", false)};
     });
     if (subject.looks_like.empty() && name != "general.json")
       throw Error("{} needs a looks_like caption", name);

@@ -59,6 +59,7 @@ std::vector<Family> moved(const PhraseBank& bank, const Support& support, int la
 
 std::vector<Family> offspring(const PhraseBank& bank, const Support& support, int label, int parent) {
   const BankSlot& slot = bank.slot_of(parent);
+  if (bank[parent].role == Phrase::Role::absence) return {};
   if (bank[parent].role == Phrase::Role::mutant) {
     return slot.colour ? moved(bank, support, label, parent) : std::vector<Family>();
   }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "fieldmark/marks/bank.hpp"
+#include "fieldmark/marks/selection.hpp"
 #include "fieldmark/marks/support.hpp"
 
 namespace fieldmark {

@@ -45,10 +45,10 @@ Matrix PartFinder::find(const Matrix& regions) const {
   const Matrix matches = blurred(row_products(prompts_, regions));
   const RowVector foreground = standardised(matches.row(subject) - matches.row(subject + 1));
   // A part is where its name fits better than the other parts' names do, on the subject.
-  Matrix evidence = 2 * standardised(matches.rowwise() - matches.topRows(subject + 1).colwise().mean());
+  Matrix evidence = 2 * standardised(matches.topRows(subject + 1).rowwise() -
+                                     matches.topRows(subject + 1).colwise().mean());
   evidence.rowwise() += foreground;
   evidence.row(subject) = foreground;
-  evidence.row(subject + 1) = -foreground;
   Matrix found = product(Matrix(evidence.array().exp()), regions);
   normalize_rows(found);
   return found;

@@ -55,7 +55,7 @@ std::vector<int> cover(const Matrix& fits) {
 
 Vocabulary recognise_subjects(const MatrixView& vectors, const Examples& examples, const Lexicon& lexicon,
                               const EmbedPhrases& embed) {
-  Vocabulary vocabulary{.context = lexicon.context};
+  Vocabulary vocabulary{.context = lexicon.context, .small_parts = lexicon.small_parts};
   std::map<int, int> places;
   for (const int subject : cover(subject_fits(vectors, examples, lexicon, embed))) {
     const auto [place, is_new] = places.try_emplace(subject, places.size());

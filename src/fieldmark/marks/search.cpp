@@ -4,7 +4,6 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/stopwatch.hpp"
-#include "fieldmark/marks/knob.hpp"
 #include "fieldmark/marks/mutation.hpp"
 #include "fieldmark/marks/softmax.hpp"
 #include "fieldmark/marks/support.hpp"
@@ -14,10 +13,14 @@ namespace {
 
 constexpr int mutant_generations = 2;
 
-/// The less a phrase claims, the likelier it is true, so a more specific one has to help more.
-float plainness(const PhraseBank& bank, int phrase, const SearchOptions& options) {
+/// How much a phrase deserves to be a mark: more the further it sets the class apart, and more the less it
+/// claims, since that makes it likelier to be true. 0 if it does not deserve to.
+float merit(const PhraseBank& bank, int phrase, float contrast, const SearchOptions& options) {
   const Slot& slot = bank.slot_of(phrase);
-  return (bank[phrase].role == Phrase::Role::mutant ? 0.6F : 1) *
+  const Phrase::Role role = bank[phrase].role;
+  // An absence is worth a word only beside classes that plainly have the thing.
+  if (contrast <= std::max(options.least_contrast, role == Phrase::Role::absence ? 0.25F : 0)) return 0;
+  return std::clamp(contrast / 0.6F, 0.01F, 1.0F) * (role == Phrase::Role::value ? 1 : 0.6F) *
          (slot.colour && !slot.part.empty() ? 0.8F : 1) *
          (slot.kind == MarkKind::context ? options.context_merit : 1);
 }
@@ -51,7 +54,8 @@ class Search {
     int budget = vocabulary_->fixed ? 0 : options_.mutant_budget;
     for (int left = mutant_generations;; --left) {
       progress.step({"Searching for marks", mutant_generations - left, mutant_generations + 1});
-      const Support support(bank_, witnesses_, options_.strictness);
+      const Support support(bank_, witnesses_, vocabulary_->subject_of_class,
+                            static_cast<float>(options_.strictness));
       const SelectionRules rules = rules_from(support);
       scores_ = row_products(bank_.vectors(), witnesses_.whole().vectors);
       selected_ = select_marks(scores_, examples(), rules, selected_);
@@ -88,9 +92,8 @@ class Search {
       for (int phrase = 0; phrase < bank_.size(); ++phrase) {
         if (!is_open(label, phrase) || !support.holds(label, phrase)) continue;
         const float contrast = support.share(label, phrase) - support.share_elsewhere(label, phrase);
-        if (contrast <= options_.least_contrast) continue;
-        rules.candidates[label].push_back(
-            {phrase, std::clamp(contrast / 0.3F, 0.05F, 1.0F) * plainness(bank_, phrase, options_)});
+        if (const float worth = merit(bank_, phrase, contrast, options_); worth > 0)
+          rules.candidates[label].push_back({phrase, worth});
       }
     });
     return rules;
@@ -125,6 +128,7 @@ class Search {
              .weight = selected.weights[index],
              .average = scores_.row(phrase).dot(examples().weights) / examples().weights.sum(),
              .vector = bank_.vectors().row(phrase),
+             .contrast = bank_.contrast(phrase),
              .support = support.share(label, phrase),
              .support_elsewhere = support.share_elsewhere(label, phrase),
              .stability = support.stability(label, phrase, options_.seed)});
@@ -148,11 +152,7 @@ class Search {
 FoundMarks find_marks(const MatrixView& vectors, const Examples& examples, const Vocabulary& vocabulary,
                       const Senses& senses, const SearchOptions& options, const Progress& progress) {
   const Stopwatch stopwatch;
-  SearchOptions o = options;
-  o.strictness = knob("STRICT", o.strictness);
-  o.mutant_budget = knob("BUDGET", o.mutant_budget);
-  o.least_contrast = knob("CONTRAST", o.least_contrast);
-  FoundMarks found = Search({examples, vectors}, vocabulary, senses, o).run(progress);
+  FoundMarks found = Search({examples, vectors}, vocabulary, senses, options).run(progress);
   found.seconds = stopwatch.seconds();
   return found;
 }

@@ -1,6 +1,7 @@
 #include "fieldmark/marks/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/marks/contest.hpp"
@@ -8,11 +9,11 @@
 #include "fieldmark/marks/softmax.hpp"
 
 namespace fieldmark {
-float ridge = 0.1F;
-float least_gain = 0.02F;
-int swap_rounds = 2;
 namespace {
 
+constexpr float ridge = 0.2F;          // On weights in units of the scores' standard deviation.
+constexpr float least_gain = 0.0005F;  // The share of the loss that a mark of full merit must save.
+constexpr int swap_rounds = 2;
 constexpr int tries = 3;  // Of the candidates that promise most, this many are fitted.
 
 /// Logits from a few phrases per class.
@@ -92,14 +93,14 @@ class Moves {
       promises[index] *= allowed(fit, index) ? candidates_[index].merit : 0;
     }
     Fit best = fit;
-    double best_gain = least_gain * fit.loss;
+    double best_gain = least_gain;
     int next = 0;
     for (int tried = 0; tried < tries && promises.size() > 0 && promises.maxCoeff(&next) > 0; ++tried) {
       promises[next] = 0;
       Fit grown = fit;
       grown.add(next);
       grown = contest_->fit(grown);
-      if (const double gain = (fit.loss - grown.loss) * candidates_[next].merit; gain > best_gain) {
+      if (const double gain = std::log(fit.loss / grown.loss) * candidates_[next].merit; gain > best_gain) {
         best = std::move(grown);
         best_gain = gain;
       }

@@ -14,6 +14,33 @@ bool begins_with_vowel_sound(std::string_view word) {
   return !word.empty() && std::string_view("aeiouAEIOU").find(word.front()) != std::string_view::npos;
 }
 
+/// Fills the gaps in one pass, so that braces in a user's words stay as they are, and mends "a" before a
+/// vowel.
+std::string filled(std::string_view pattern, const std::map<std::string_view, std::string>& fillings) {
+  std::string text;
+  while (!pattern.empty()) {
+    const auto filling = fillings.find(pattern.substr(0, pattern.find('}') + 1));
+    if (filling == fillings.end()) {
+      text += pattern.front();
+      pattern.remove_prefix(1);
+      continue;
+    }
+    if ((text == "a " || text.ends_with(" a ")) && begins_with_vowel_sound(filling->second))
+      text.insert(text.size() - 1, "n");
+    text += filling->second;
+    pattern.remove_prefix(filling->first.size());
+  }
+  return text;
+}
+
+/// With its space; 0 if there is none.
+std::size_t article_length(const std::string& words) {
+  for (const std::string_view article : {"a ", "an ", "the ", "some ", "A ", "An ", "The "}) {
+    if (words.starts_with(article)) return article.size();
+  }
+  return 0;
+}
+
 /// The words in which all the phrases end, provided that each has more.
 std::string shared_ending(const std::vector<std::string>& phrases) {
   const std::string& first = phrases.front();
@@ -31,31 +58,19 @@ std::string shared_ending(const std::vector<std::string>& phrases) {
 
 std::string_view name_of(MarkKind kind) { return kind == MarkKind::context ? "context" : "feature"; }
 
-std::string Slot::text_for(const std::string& value) const {
-  const auto gap = phrase.find("{}");
-  std::string before = phrase.substr(0, gap);
-  if ((before == "a " || before.ends_with(" a ")) && begins_with_vowel_sound(value))
-    before.insert(before.size() - 1, "n");
-  return before + value + phrase.substr(gap + 2);
+std::string Slot::text_for(const std::string& value) const { return filled(phrase, {{"{}", value}}); }
+
+std::string Slot::prompt_for(const std::string& subject, const std::string& value) const {
+  const std::size_t article = article_length(subject);
+  return filled(prompt, {{"{}", text_for(value)},
+                         {"{value}", value},
+                         {"{subject}", subject},
+                         {"{value subject}", (article > 0 ? filled("a {}", {{"{}", value}}) : value) + " " +
+                                                 subject.substr(article)}});
 }
 
-// In one pass, so that braces in a user's words stay as they are.
-std::string Slot::prompt_for(const std::string& subject, const std::string& text) const {
-  constexpr std::string_view subject_gap = "{subject}";
-  std::string filled;
-  for (std::string_view rest = prompt; !rest.empty();) {
-    if (rest.starts_with(subject_gap)) {
-      filled += subject;
-      rest.remove_prefix(subject_gap.size());
-    } else if (rest.starts_with("{}")) {
-      filled += text;
-      rest.remove_prefix(2);
-    } else {
-      filled += rest.front();
-      rest.remove_prefix(1);
-    }
-  }
-  return filled;
+std::string Slot::prompt_for_rival(const std::string& subject, const std::string& rival) const {
+  return Slot{.prompt = prompt}.prompt_for(subject, rival);
 }
 
 std::vector<Slot> slots_from(const std::vector<UserPhrase>& phrases, bool has_subject) {
@@ -70,16 +85,16 @@ std::vector<Slot> slots_from(const std::vector<UserPhrase>& phrases, bool has_su
   for (Slot& slot : slots) {
     slot.part = shared_ending(slot.values);
     if (!has_subject) slot.prompt = "{}";
+    if (slot.part.empty()) continue;
+    slot.phrase = "{} " + slot.part;
+    for (std::string& value : slot.values) value.resize(value.size() - slot.part.size() - 1);
   }
   return slots;
 }
 
 std::string with_article(const std::string& noun) {
-  for (const char* article : {"a ", "an ", "the ", "some ", "A ", "An ", "The "}) {
-    if (noun.starts_with(article)) return noun;
-  }
   const bool plural = noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us");
-  return plural ? noun : Slot{.phrase = "a {}"}.text_for(noun);
+  return plural || article_length(noun) > 0 ? noun : filled("a {}", {{"{}", noun}});
 }
 
 }  // namespace fieldmark

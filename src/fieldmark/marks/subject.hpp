@@ -24,12 +24,19 @@ struct Slot {
   std::vector<std::string> qualifiers;
   std::string part;
   bool colour = false;
+  bool absence = false;  ///< The first rival may be a mark, as in "a clean, even surface".
+
+  /// Whether it is about something that may not be there at all, such as a crest.
+  [[nodiscard]] bool is_optional() const { return !rivals.empty(); }
 
   /// The mark as it is printed: "an orange breast".
   [[nodiscard]] std::string text_for(const std::string& value) const;
 
   /// What the encoder scores: "a bird with an orange breast".
-  [[nodiscard]] std::string prompt_for(const std::string& subject, const std::string& text) const;
+  [[nodiscard]] std::string prompt_for(const std::string& subject, const std::string& value) const;
+
+  /// The same for a rival, which is a whole phrase.
+  [[nodiscard]] std::string prompt_for_rival(const std::string& subject, const std::string& rival) const;
 };
 
 struct Subject {
@@ -37,6 +44,7 @@ struct Subject {
   std::vector<std::string> aliases;
   std::vector<std::string> looks_like;
   std::vector<Slot> slots;
+  bool fills_frame = false;  ///< It has no backdrop.
 };
 
 /// A phrase of the user's, and the name of its slot or "".

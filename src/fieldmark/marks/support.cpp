@@ -4,107 +4,153 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/random.hpp"
-#include "fieldmark/marks/knob.hpp"
-#include "fieldmark/marks/softmax.hpp"
+#include "fieldmark/marks/wins.hpp"
 
 namespace fieldmark {
 namespace {
 
-// A win is shared between phrases whose cosines are about this close, so that near ties count for little.
-const float temperature = knob("TAU", 0.005F);
+constexpr float least_share = 0.25F;  // However many values the slot has.
+
+// In cosines. See `stands_out`.
+constexpr float least_lead = 0.008F;
+constexpr float least_prominence = 0.03F;
+
+/// A row per class and a column per phrase.
+struct Testimony {
+  Matrix shares;
+  Matrix errors;  ///< Standard errors.
+};
+
+Testimony hear(const PhraseBank& bank, const std::vector<int>& phrases, const Witness& witness) {
+  const Matrix won = wins(bank, phrases, witness.vectors);
+  const Matrix shares = witness.examples.class_means(won);
+  Matrix variances = witness.examples.class_means(won.cwiseAbs2()) - shares.cwiseAbs2();
+  for (int label = 0; label < variances.rows(); ++label) {
+    variances.row(label) /= static_cast<float>(std::max(witness.examples.class_sizes[label] - 1, 1));
+  }
+  return {shares, variances.cwiseMax(0.0F).cwiseSqrt()};
+}
+
+/// The wins of one phrase in each individual of one class.
+Matrix wins_in_class(const PhraseBank& bank, int phrase, const Witness& witness, int label) {
+  Rows rows = first_individuals(witness.examples, 200);
+  std::erase_if(rows, [&](int row) { return witness.examples.labels[row] != label; });
+  return wins(bank, {phrase}, take_rows(witness.vectors, rows));
+}
+
+float resampled_mean(const Matrix& values, Random& random) {
+  float sum = 0;
+  for (int draw = 0; draw < values.size(); ++draw) sum += values(random.below(values.size()));
+  return sum / static_cast<float>(values.size());
+}
+
+/// A part's colour or pattern is judged on its own patches. All else is judged on the whole image, and counts
+/// for less where the subject's patches do not bear it out.
+float combined(float whole, float close_up, const Slot& slot) {
+  return slot.part.empty() ? std::min(whole, std::cbrt(whole * whole * close_up)) : close_up;
+}
 
 }  // namespace
 
-Support::Support(const PhraseBank& bank, const Witnesses& witnesses, float strictness)
+Support::Support(const PhraseBank& bank, const Witnesses& witnesses, const std::vector<int>& subject_of_class,
+                 float strictness)
     : bank_(&bank),
       witnesses_(&witnesses),
+      subject_of_class_(subject_of_class),
       strictness_(strictness),
-      shares_(witnesses.whole().examples.class_count, bank.size()),
-      errors_(shares_.rows(), bank.size()),
-      whole_shares_(shares_.rows(), bank.size()) {
+      shares_(subject_of_class.size(), bank.size()),
+      errors_(subject_of_class.size(), bank.size()) {
   std::vector<int> slots(bank.size());
-  for (int phrase = 0; phrase < bank.size(); ++phrase) slots[phrase] = bank[phrase].slot;
+  Matrix directions = bank.vectors();
+  for (int phrase = 0; phrase < bank.size(); ++phrase) {
+    slots[phrase] = bank[phrase].slot;
+    directions.row(phrase) -= bank.average_phrase(phrase);
+  }
+  prominence_ = row_products(witnesses.whole().examples.class_means(witnesses.whole().vectors), directions);
   const auto phrases_by_slot = rows_by_group(slots, static_cast<int>(bank.slots().size()));
-  parallel_for(phrases_by_slot.size(), [&](int slot) {
-    const auto& phrases = phrases_by_slot[slot];
-    const Witness& witness = witnesses.of_slot(slot);
-    const Matrix won = wins(phrases, witness);
-    const Matrix means = witness.examples.class_means(won);
-    Matrix variances = witness.examples.class_means(won.cwiseAbs2()) - means.cwiseAbs2();
-    for (int label = 0; label < variances.rows(); ++label) {
-      variances.row(label) /= static_cast<float>(std::max(witness.examples.class_sizes[label] - 1, 1));
+  parallel_for(phrases_by_slot.size(), [&](int slot) { measure_slot(slot, phrases_by_slot[slot]); });
+}
+
+void Support::measure_slot(int slot, const std::vector<int>& phrases) {
+  const Slot& about = bank_->slots()[slot];
+  const Testimony whole = hear(*bank_, phrases, witnesses_->whole());
+  const Testimony close_up = hear(*bank_, phrases, witnesses_->close_up(slot));
+  for (int label = 0; label < shares_.rows(); ++label) {
+    const Testimony& near = witnesses_->close_up(slot).examples.class_sizes[label] > 0 ? close_up : whole;
+    for (int index = 0; index < std::ssize(phrases); ++index) {
+      shares_(label, phrases[index]) = combined(whole.shares(label, index), near.shares(label, index), about);
+      errors_(label, phrases[index]) = (about.part.empty() ? whole : near).errors(label, index);
     }
-    shares_(Eigen::all, phrases) = means;
-    errors_(Eigen::all, phrases) = variances.cwiseMax(0.0F).cwiseSqrt();
-    whole_shares_(Eigen::all, phrases) =
-        witnesses.whole().examples.class_means(wins(phrases, witnesses.whole()));
+  }
+}
+
+// "A mammal with a mane" is held against the other mammals, and against guitars only if there are none.
+float Support::elsewhere(const Matrix& values, int label, int phrase) const {
+  const int subject = bank_->slot_of(phrase).subject;
+  const bool has_peers = std::ranges::count(subject_of_class_, subject) > 1;
+  float sum = 0;
+  int count = 0;
+  for (int other = 0; other < values.rows(); ++other) {
+    if (other == label || (has_peers && subject_of_class_[other] != subject)) continue;
+    sum += values(other, phrase);
+    ++count;
+  }
+  return sum / static_cast<float>(count);
+}
+
+// The more a phrase claims, the more it needs. That the subject is round rather than long claims least.
+float Support::needed(int phrase) const {
+  const Slot& slot = bank_->slot_of(phrase);
+  const bool is_plain =
+      slot.part.empty() && !slot.is_optional() && !slot.colour && (*bank_)[phrase].parents.empty();
+  const float chance = chance_of_winning(*bank_, phrase);
+  return chance + (is_plain ? strictness_ / 3 : strictness_) * (1 - chance);
+}
+
+bool Support::wins_enough(int label, int phrase) const {
+  return shares_(label, phrase) >= least_share &&
+         shares_(label, phrase) - errors_(label, phrase) >= needed(phrase);
+}
+
+// The patches of a small part also show what is around it, so a yellow head gives "yellow eyes". Its colour
+// is believed only if no larger part has it. Black is exempt: it does not catch the eye, and most small parts
+// are dark.
+bool Support::may_have_spilled(int label, int phrase) const {
+  const BankSlot& slot = bank_->slot_of(phrase);
+  const std::string& colour =
+      (*bank_)[(*bank_)[phrase].parents.empty() ? phrase : (*bank_)[phrase].parents.back()].value;
+  if (!slot.small || colour == "black") return false;
+  return std::ranges::any_of(all_rows(bank_->size()), [&](int other) {
+    const BankSlot& there = bank_->slot_of(other);
+    return (*bank_)[other].value == colour && there.subject == slot.subject && !there.small &&
+           wins_enough(label, other);
   });
 }
 
-/// A mutant must also beat its parents, so the more specific phrase is used only where it fits better.
-std::vector<int> Support::competitors(int phrase) const {
-  std::vector<int> rivals = bank_->slot_of(phrase).phrases;
-  if ((*bank_)[phrase].role != Phrase::Role::mutant) return rivals;
-  for (int other = 0; other < bank_->size(); ++other) {
-    if ((*bank_)[other].parents == (*bank_)[phrase].parents) rivals.push_back(other);
-  }
-  return rivals;
-}
-
-Matrix Support::wins(const std::vector<int>& phrases, const Witness& witness) const {
-  Matrix won(witness.vectors.rows(), phrases.size());
-  std::vector<int> field;
-  Matrix shares;
-  for (int index = 0; index < won.cols(); ++index) {
-    if (auto next = competitors(phrases[index]); next != field) {
-      field = std::move(next);
-      Matrix prompts = take_rows(bank_->vectors(), field);
-      if (field.size() == 1) {  // A phrase with no alternatives competes with the subject's average phrase.
-        prompts.conservativeResize(2, Eigen::NoChange);
-        prompts.row(1) = bank_->average_phrase(phrases[index]);
-      }
-      shares = softmax(row_products(prompts, witness.vectors) / temperature);
-    }
-    won.col(index) = shares.row(std::ranges::find(field, phrases[index]) - field.begin());
-  }
-  return won;
-}
-
-float Support::needed(int phrase) const {
-  const auto& parents = (*bank_)[phrase].parents;
-  const std::size_t alternatives =
-      parents.empty() ? bank_->slot_of(phrase).phrases.size() : parents.size() + 1;
-  const float chance = 1 / static_cast<float>(std::max<std::size_t>(alternatives, 2));
-  return chance + strictness_ * (1 - chance);
-}
-
-float Support::share_elsewhere(int label, int phrase) const {
-  // Parts are seen only in the classes of their own subject.
-  const auto& sizes = witnesses_->of_slot((*bank_)[phrase].slot).examples.class_sizes;
-  float sum = 0;
-  for (int other = 0; other < shares_.rows(); ++other) {
-    if (other != label) sum += (sizes[other] > 0 ? shares_ : whole_shares_)(other, phrase);
-  }
-  return sum / static_cast<float>(shares_.rows() - 1);
+// An optional feature can win its slot for want of a better. One that is really there is among the phrases
+// that fit the class best of all, and fits it clearly better than it fits the others.
+bool Support::stands_out(int label, int phrase) const {
+  const float own = prominence_(label, phrase);
+  const float lead = own - elsewhere(prominence_, label, phrase);
+  if (!bank_->slot_of(phrase).is_optional() || (*bank_)[phrase].role == Phrase::Role::absence)
+    return lead > 0;
+  return lead > least_lead && own + lead > least_prominence;
 }
 
 bool Support::holds(int label, int phrase) const {
-  return shares_(label, phrase) - knob("SE", 1) * errors_(label, phrase) >= needed(phrase) &&
-         whole_shares_(label, phrase) >= knob("WHOLE", 0) * needed(phrase);
+  return wins_enough(label, phrase) && stands_out(label, phrase) && !may_have_spilled(label, phrase);
 }
 
 float Support::stability(int label, int phrase, std::uint64_t seed) const {
   constexpr int resamples = 200;
-  const Witness& witness = witnesses_->of_slot((*bank_)[phrase].slot);
-  Rows rows = first_individuals(witness.examples, witness.examples.class_sizes[label]);
-  std::erase_if(rows, [&](int row) { return witness.examples.labels[row] != label; });
-  const Matrix won = wins({phrase}, {witness.examples.subset(rows), take_rows(witness.vectors, rows)});
+  const Matrix whole = wins_in_class(*bank_, phrase, witnesses_->whole(), label);
+  const Matrix close_up = wins_in_class(*bank_, phrase, witnesses_->close_up((*bank_)[phrase].slot), label);
   Random random(seed, phrase);
   int held = 0;
   for (int resample = 0; resample < resamples; ++resample) {
-    float sum = 0;
-    for (std::size_t draw = 0; draw < rows.size(); ++draw) sum += won(random.below(rows.size()));
-    held += sum >= needed(phrase) * static_cast<float>(rows.size()) ? 1 : 0;
+    const float whole_share = resampled_mean(whole, random);
+    if (combined(whole_share, resampled_mean(close_up, random), bank_->slot_of(phrase)) >= needed(phrase))
+      ++held;
   }
   return static_cast<float>(held) / resamples;
 }

@@ -3,44 +3,49 @@
 #include <vector>
 
 #include "fieldmark/marks/bank.hpp"
-#include "fieldmark/marks/selection.hpp"
 #include "fieldmark/marks/witnesses.hpp"
 
 namespace fieldmark {
 
-/// How often each phrase of a bank beats its slot's other values, class by class. These are the truth rules:
-/// that a phrase separates classes says nothing, since nonsense words do too.
+/// The evidence that each phrase of a bank is true of each class. These are the truth rules: that a phrase
+/// separates classes says nothing, since nonsense words do too.
 class Support {
  public:
-  Support(const PhraseBank& bank, const Witnesses& witnesses, float strictness);
+  Support(const PhraseBank& bank, const Witnesses& witnesses, const std::vector<int>& subject_of_class,
+          float strictness);
 
-  /// The share of the class's images in which the phrase wins its slot.
+  /// The share of the class's images in which the phrase beats its slot's other values.
   [[nodiscard]] float share(int label, int phrase) const { return shares_(label, phrase); }
 
-  /// The same among the other classes, each counting equally.
-  [[nodiscard]] float share_elsewhere(int label, int phrase) const;
+  /// The same in the other classes that the phrase could describe, each counting equally.
+  [[nodiscard]] float share_elsewhere(int label, int phrase) const {
+    return elsewhere(shares_, label, phrase);
+  }
 
-  /// Whether the phrase wins often enough, beyond chance and sampling error, to be said of the class.
+  /// Whether the phrase wins often enough, beyond chance and sampling error, to be said of the class, and
+  /// also stands out there. A slot has a winner even where none of its values applies, but that one does not
+  /// stand out.
   [[nodiscard]] bool holds(int label, int phrase) const;
 
   /// The share of resamples of the class's individuals in which the phrase still wins often enough.
   [[nodiscard]] float stability(int label, int phrase, std::uint64_t seed) const;
 
  private:
-  [[nodiscard]] std::vector<int> competitors(int phrase) const;
+  void measure_slot(int slot, const std::vector<int>& phrases);
+  [[nodiscard]] float elsewhere(const Matrix& values, int label, int phrase) const;
+  [[nodiscard]] bool wins_enough(int label, int phrase) const;
+  [[nodiscard]] bool stands_out(int label, int phrase) const;
+  [[nodiscard]] bool may_have_spilled(int label, int phrase) const;
   [[nodiscard]] float needed(int phrase) const;
-
-  /// For each of `phrases`, all of one slot, its win in each row of the witness, from 0 to 1: a column per
-  /// phrase.
-  [[nodiscard]] Matrix wins(const std::vector<int>& phrases, const Witness& witness) const;
 
   const PhraseBank* bank_;
   const Witnesses* witnesses_;
+  std::vector<int> subject_of_class_;
   float strictness_;
   // A row per class and a column per phrase.
   Matrix shares_;
   Matrix errors_;
-  Matrix whole_shares_;  ///< On whole images, where `shares_` may be on a part.
+  Matrix prominence_;  ///< The mean cosine, less that of the subject's average phrase.
 };
 
 }  // namespace fieldmark

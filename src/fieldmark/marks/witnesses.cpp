@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fieldmark/base/parallel.hpp"
-#include "fieldmark/marks/knob.hpp"
 #include "fieldmark/marks/parts.hpp"
 
 namespace fieldmark {
@@ -31,20 +30,19 @@ std::vector<Matrix> find_parts(const PartFinder& finder, std::span<const int> ro
 
 Witnesses::Witnesses(Witness whole, const PhraseBank& bank, const Vocabulary& vocabulary,
                      const Senses& senses)
-    : witness_of_slot_(bank.slots().size()) {
+    : close_ups_(bank.slots().size()) {
   witnesses_.push_back(std::move(whole));
   if (!senses.regions) return;
   for (int subject = 0; subject < std::ssize(vocabulary.subjects); ++subject)
-    add_parts(subject, bank, vocabulary, senses);
+    add_close_ups(subject, bank, vocabulary, senses);
 }
 
-void Witnesses::add_parts(int subject, const PhraseBank& bank, const Vocabulary& vocabulary,
-                          const Senses& senses) {
+void Witnesses::add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary,
+                              const Senses& senses) {
   std::vector<std::string> parts;
   for (const Slot& slot : vocabulary.subjects[subject].slots) {
     if (!slot.part.empty() && std::ranges::find(parts, slot.part) == parts.end()) parts.push_back(slot.part);
   }
-  if (parts.empty() && !knob("FG", 0)) return;
   const Examples& examples = whole().examples;
   Rows rows = first_individuals(examples, std::clamp(3000 / examples.class_count, 8, 32));
   std::erase_if(rows, [&](int row) { return vocabulary.subject_of_class[examples.labels[row]] != subject; });
@@ -57,8 +55,8 @@ void Witnesses::add_parts(int subject, const PhraseBank& bank, const Vocabulary&
   for (Matrix& vectors : found) witnesses_.push_back({sample, std::move(vectors)});
   for (std::size_t index = 0; index < bank.slots().size(); ++index) {
     const BankSlot& slot = bank.slots()[index];
-    if (slot.subject != subject || (slot.part.empty() && knob("FG", 0) < (slot.colour ? 1 : 2))) continue;
-    witness_of_slot_[index] = first + static_cast<int>(std::ranges::find(parts, slot.part) - parts.begin());
+    if (slot.subject != subject || (slot.part.empty() && !slot.colour && slot.is_optional())) continue;
+    close_ups_[index] = first + static_cast<int>(std::ranges::find(parts, slot.part) - parts.begin());
   }
 }
 

@@ -13,20 +13,25 @@ struct Witness {
   Matrix vectors;
 };
 
-/// For each slot of a bank, the vectors that can best tell which of its values is true.
+/// Two ways to see each slot of a bank. A whole image's vector holds all that the encoder associates with the
+/// subject, seen or not, and it misplaces colours. The patches hold less, and err in other ways.
 class Witnesses {
  public:
-  /// Parts are looked for in the first images of each class, so the order of the rows should be arbitrary.
+  /// Patches are read in the first images of each class, so the order of the rows should be arbitrary.
   Witnesses(Witness whole, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses);
 
   [[nodiscard]] const Witness& whole() const { return witnesses_.front(); }
-  [[nodiscard]] const Witness& of_slot(int slot) const { return witnesses_[witness_of_slot_[slot]]; }
+
+  /// The patches of the slot's part, else of the subject, in the classes of that subject. The whole images
+  /// for context, for optional features, which are too small to show in a mean of patches, or where the
+  /// encoder has no patches.
+  [[nodiscard]] const Witness& close_up(int slot) const { return witnesses_[close_ups_[slot]]; }
 
  private:
-  void add_parts(int subject, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses);
+  void add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses);
 
   std::vector<Witness> witnesses_;
-  std::vector<int> witness_of_slot_;
+  std::vector<int> close_ups_;
 };
 
 /// The first row of each individual, up to `limit` in each class.

@@ -9,7 +9,6 @@
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/text.hpp"
-#include "fieldmark/marks/audit.hpp"
 
 namespace fieldmark {
 namespace {
@@ -84,21 +83,6 @@ void add_image_facts(Covariates& covariates, const Dataset& dataset, const Rows&
   if (is_measurement(days)) add(covariates, {"date", "date of capture", {}, true}, days);
 }
 
-void add_context(Covariates& covariates, const Inputs& inputs, const Words& words) {
-  const EmbedPhrases embed = inputs.senses({}).phrases;
-  const Examples examples(inputs.classes.labels, inputs.individuals,
-                          static_cast<int>(inputs.classes.names.size()));
-  Vocabulary vocabulary = words.vocabulary(inputs.embedded(), examples, embed);
-  for (Subject& subject : vocabulary.subjects) subject.slots.clear();
-  const PhraseBank bank(vocabulary, embed);
-  for (const BankSlot& slot : bank.slots()) {
-    const auto text = [&](int phrase) {
-      return bank[phrase].role == Phrase::Role::rival ? "nothing of note" : bank[phrase].text;
-    };
-    add(covariates, {"context", slot.name}, cells_of(slot_winners(bank, slot, inputs.embedded()), text));
-  }
-}
-
 }  // namespace
 
 std::string CovariateName::text_of(double value) const {
@@ -107,7 +91,7 @@ std::string CovariateName::text_of(double value) const {
                             : categories.at(static_cast<std::size_t>(value));
 }
 
-Covariates gather_covariates(const Inputs& inputs, const Rows& rows, const Words& words) {
+Covariates gather_covariates(const Inputs& inputs, const Rows& rows) {
   Covariates covariates;
   const Dataset& dataset = inputs.dataset;
   for (std::size_t column = 0; column < dataset.columns.size(); ++column) {
@@ -118,7 +102,6 @@ Covariates gather_covariates(const Inputs& inputs, const Rows& rows, const Words
       cells_of(dataset.items, [](const Item& item) { return std::string(to_string(item.split)); }));
   add(covariates, {"folder", "folder"}, cells_of(dataset.items, folder_of));
   add_image_facts(covariates, dataset, rows);
-  if (inputs.embedding) add_context(covariates, inputs, words);
   return covariates;
 }
 

@@ -4,14 +4,13 @@
 #include <vector>
 
 #include "fieldmark/study/inputs.hpp"
-#include "fieldmark/study/words.hpp"
 #include "fieldmark/subclass/confounds.hpp"
 
 namespace fieldmark {
 
 /// What a covariate is, for people.
 struct CovariateName {
-  std::string source;  ///< "column", "folder", "size", "camera", "date" or "context".
+  std::string source;  ///< "column", "folder", "size", "camera" or "date".
   std::string name;
   std::vector<std::string> categories;  ///< By number; empty for a numeric covariate.
   bool is_private = false;              ///< Its values are EXIF data, which no run may hold.
@@ -26,7 +25,7 @@ struct Covariates {
 };
 
 /// All that is known about each image besides what it shows: the user's columns, its folder, size, camera and
-/// date, and the context slots where the job has an encoder. Only the files of `rows` are opened.
-Covariates gather_covariates(const Inputs& inputs, const Rows& rows, const Words& words);
+/// date. Only the files of `rows` are opened.
+Covariates gather_covariates(const Inputs& inputs, const Rows& rows);
 
 }  // namespace fieldmark

@@ -63,13 +63,13 @@ class FieldGuide {
   }
 
   [[nodiscard]] Json mark_entry(int label, const Mark& mark) const {
-    const Matrix scores = row_products(judged_vectors_, mark.vector);
+    const Matrix scores = row_products(judged_vectors_, mark.contrast);
     // After a cross-validation the kept marks have seen every image, so no image can vouch for them.
     const Json unseen_separation =
         description_->plan.cross_validated()
             ? Json()
             : figure(separation({scores.data(), judged_labels_.size()}, judged_labels_, label));
-    Rows rows = ranked(label, mark.vector);
+    Rows rows = ranked(label, mark.contrast);
     const std::size_t shown = std::min<std::size_t>(3, rows.size() / 2);
     Json strongest = inputs_->hashes(rows, shown);
     std::ranges::reverse(rows);
@@ -102,7 +102,7 @@ Json context_json(const Inputs& inputs, const Description& description) {
          {"text_elsewhere", finding.text_elsewhere},
          {"share", figure(finding.share)},
          {"share_elsewhere", figure(finding.share_elsewhere)},
-         {"strength", figure(finding.share - finding.share_elsewhere)},
+         {"strength", figure(finding.strength())},
          {"examples", inputs.hashes(take(description.plan.learning, finding.examples), 6)},
          {"counterexamples", inputs.hashes(take(description.plan.learning, finding.counterexamples), 6)}});
   }

@@ -30,7 +30,8 @@ Description describe_classes(const Inputs& inputs, const Words& words, const Des
   const TrialPlan& plan = description.plan;
   const auto search = [&](const Lesson& lesson, const Vocabulary& vocabulary) {
     return find_marks(lesson.vectors, lesson.examples, vocabulary, lesson.senses,
-                      {.marks = options.marks, .seed = inputs.seed}, progress);
+                      {.marks = options.marks, .strictness = options.strictness, .seed = inputs.seed},
+                      progress);
   };
   const Lesson all(inputs, plan, plan.learning);
   description.vocabulary = words.vocabulary(all.vectors, all.examples, all.senses.phrases);

@@ -17,7 +17,7 @@ EmbedResult embed(const Path& data, const Path& output, const DataOptions& optio
   const Matrix vectors = open_embedder(options, progress).embed_images(dataset);
   report_skipped(dataset, progress);
   write_npy(output, vectors);
-  write_file(rows_file, to_csv(data_table(dataset, rows_file, progress)));
+  write_file(rows_file, to_csv(data_table(dataset, rows_file)));
   return {dataset.items.size(), static_cast<std::size_t>(vectors.cols()), rows_file};
 }
 

@@ -48,22 +48,20 @@ std::vector<std::string> warnings(const Accuracy& marks, const Accuracy& probe, 
   constexpr double well_short = 0.1;
   if (marks.balanced.low <= chance && probe.balanced.low <= chance) {
     return {
-        "Nothing beats chance on these images: neither the marks nor a linear probe tells the classes apart. "
-        "Do not rely on the marks."};
+        "Nothing beats chance on these images: neither the marks nor a classifier free of words (a linear "
+        "probe) tells the classes apart. Do not rely on the marks."};
   }
   if (marks.balanced.low <= chance) {
-    return {
-        fmt::format("The marks do not beat chance, though a linear probe gets {:.0f}%: the classes differ in "
-                    "ways that these "
-                    "phrases do not name. Try --subject or --phrases.",
-                    100 * probe.plain.value)};
+    return {fmt::format(
+        "The marks do not beat chance, though a classifier free of words (a linear probe) gets {:.0f}%: the "
+        "classes differ in ways that these phrases do not name. Try --subject or --phrases.",
+        100 * probe.plain.value)};
   }
   if (-probe.shortfall.value >= well_short && probe.shortfall.high < 0) {
-    return {
-        fmt::format("Words fall well short here: a linear probe gets {:.0f}%, against {:.0f}% for the marks. "
-                    "Much of what sets the "
-                    "classes apart is not in these phrases.",
-                    100 * probe.plain.value, 100 * marks.plain.value)};
+    return {fmt::format(
+        "Words fall well short here: a classifier free of words (a linear probe) gets {:.0f}%, against "
+        "{:.0f}% for the marks. Much of what sets the classes apart is not in these phrases.",
+        100 * probe.plain.value, 100 * marks.plain.value)};
   }
   return {};
 }

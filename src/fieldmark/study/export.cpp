@@ -52,9 +52,8 @@ void drop_if_empty(Table& table, int column) {
   for (auto& row : table.rows) row.erase(row.begin() + column);
 }
 
-Table export_table(const Dataset& dataset, const std::vector<Labelling>& labels, const Path& output,
-                   const Progress& progress) {
-  Table table = data_table(dataset, output, progress);
+Table export_table(const Dataset& dataset, const std::vector<Labelling>& labels, const Path& output) {
+  Table table = data_table(dataset, output);
   for (const char* name : {"split", "path"}) drop_if_empty(table, table.find(name).value_or(0));
   add_column(table, "old_label", [&](std::size_t row) { return labels[row].old_label; });
   add_column(table, "machine_label", [&](std::size_t row) { return labels[row].machine_label; });
@@ -90,7 +89,7 @@ ExportResult export_run(const Path& run, const Path& output, const ExportOptions
   const std::size_t old_labels = classes_of(dataset.items).names.size();
   for (std::size_t row = 0; row < labels.size(); ++row) dataset.items[row].label = labels[row].label();
   if (!options.links.empty()) link_images(real_path(options.links), dataset);
-  write_file(output, to_csv(export_table(dataset, labels, output, progress)));
+  write_file(output, to_csv(export_table(dataset, labels, output)));
   const auto decided =
       std::ranges::count_if(labels, [](const auto& row) { return !row.person_label.empty(); });
   return {labels.size(), old_labels, classes_of(dataset.items).names.size(),

@@ -130,8 +130,9 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
   report_skipped(inputs.dataset, progress);
   if (inputs.other_view) inputs.other_view->align_with(inputs.dataset);
   inputs.classes = classes_of(inputs.dataset.items);
+  inputs.given_individuals = given_individuals(inputs.dataset, column);
   inputs.individuals = individuals_of(inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors,
-                                      inputs.classes, given_individuals(inputs.dataset, column));
+                                      inputs.classes, inputs.given_individuals);
   return inputs;
 }
 

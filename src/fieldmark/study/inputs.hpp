@@ -16,7 +16,8 @@ namespace fieldmark {
 struct Inputs {
   Dataset dataset;
   Classes classes;
-  std::vector<int> individuals;
+  std::vector<int> given_individuals;  ///< By `--individual`: empty without it, and -1 for an empty cell.
+  std::vector<int> individuals;        ///< The same, with near-copies joined.
   std::uint64_t seed = 0;
 
   /// Set together, where the job has vectors that can be compared with phrases.

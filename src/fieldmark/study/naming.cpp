@@ -1,11 +1,8 @@
 #include "fieldmark/study/naming.hpp"
 
-#include "fieldmark/marks/search.hpp"
-
 namespace fieldmark {
 
-std::vector<std::vector<Mark>> name_groups(const std::vector<Rows>& groups, const Inputs& inputs,
-                                           const Words& words) {
+FoundMarks name_groups(const std::vector<Rows>& groups, const Inputs& inputs, const Words& words) {
   constexpr std::size_t sample_size = 200;
   Rows rows;
   std::vector<int> labels;
@@ -29,12 +26,7 @@ std::vector<std::vector<Mark>> name_groups(const std::vector<Rows>& groups, cons
                               .context_merit = 1,
                               .mutant_budget = 6 * count,
                               .seed = inputs.seed};
-  std::vector<std::vector<Mark>> names;
-  for (MarkedClass& named :
-       find_marks(vectors, {labels, individuals, count}, vocabulary, senses, options).classifier) {
-    names.push_back(std::move(named.marks));
-  }
-  return names;
+  return find_marks(vectors, {labels, individuals, count}, vocabulary, senses, options);
 }
 
 }  // namespace fieldmark

@@ -2,16 +2,16 @@
 
 #include <vector>
 
-#include "fieldmark/marks/classifier.hpp"
+#include "fieldmark/marks/search.hpp"
 #include "fieldmark/study/inputs.hpp"
 #include "fieldmark/study/words.hpp"
 
 namespace fieldmark {
 
-/// Marks that tell each group of rows from the others, by the search and truth rules of the classes. A group
-/// that no phrase fits has none. Any phrase separates groups that were cut from the same vectors, so here a
-/// mark must win its slot far more often in its own group than in the others.
-std::vector<std::vector<Mark>> name_groups(const std::vector<Rows>& groups, const Inputs& inputs,
-                                           const Words& words);
+/// Marks that tell each of two or more groups of rows from the others, by the search and truth rules of the
+/// classes, and the context that gives a group away. A group that no phrase fits has no marks. Any phrase
+/// separates groups that were cut from the same vectors, so here a mark must win its slot far more often in
+/// its own group than in the others.
+FoundMarks name_groups(const std::vector<Rows>& groups, const Inputs& inputs, const Words& words);
 
 }  // namespace fieldmark

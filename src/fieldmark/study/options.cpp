@@ -9,6 +9,8 @@ void DataOptions::check() const {
 }
 
 void DescribeOptions::check() const {
+  if (!(strictness >= 0 && strictness < 1))
+    throw UsageError("--strictness is {}, but must be from 0 to below 1", strictness);
   constexpr int most_marks = 20;
   if (marks < 1 || marks > most_marks)
     throw UsageError("--marks is {}, but must be from 1 to {}", marks, most_marks);

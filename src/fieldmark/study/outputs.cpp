@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "fieldmark/data/text.hpp"
 #include "fieldmark/store/writable.hpp"
 
 namespace fieldmark {
@@ -52,7 +51,7 @@ void check_output_file(const Path& output, const Dataset& dataset, const std::ve
   check_writable(absolute(output).parent_path(), output);
 }
 
-Table data_table(const Dataset& dataset, const Path& file, const Progress& progress) {
+Table data_table(const Dataset& dataset, const Path& file) {
   const Path way_to_root = relative(dataset.root, absolute(file).parent_path());
   Table table{.columns = {"path", "label", "split"}};
   table.columns.insert(table.columns.end(), dataset.columns.begin(), dataset.columns.end());
@@ -61,11 +60,6 @@ Table data_table(const Dataset& dataset, const Path& file, const Progress& progr
                                                     std::string(to_string(item.split))});
     row.insert(row.end(), item.cells.begin(), item.cells.end());
   }
-  const auto escaped =
-      std::ranges::count_if(table.rows, [](const auto& row) { return valid_utf8(row[0]) != row[0]; });
-  if (escaped > 0)
-    progress.note(fmt::format("Paths that are not UTF-8, written to {} with escapes such as %E9: {}.",
-                              file.string(), escaped));
   return table;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "fieldmark/base/progress.hpp"
 #include "fieldmark/data/dataset.hpp"
 #include "fieldmark/data/table.hpp"
 
@@ -20,6 +19,6 @@ void check_output_file(const Path& output, const Dataset& dataset,
                        const std::vector<Path>& other_inputs = {});
 
 /// path, label, split and the user's columns, such that the table is valid DATA when saved as `file`.
-Table data_table(const Dataset& dataset, const Path& file, const Progress& progress);
+Table data_table(const Dataset& dataset, const Path& file);
 
 }  // namespace fieldmark

@@ -9,6 +9,7 @@
 #include "fieldmark/report/report.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/store/run_folder.hpp"
+#include "fieldmark/study/leaks.hpp"
 #include "fieldmark/study/outputs.hpp"
 
 namespace fieldmark {
@@ -21,27 +22,6 @@ std::string fingerprint(const Inputs& inputs) {
     text += inputs.dataset.items[row].hash + inputs.dataset.items[row].label + '\n';
   }
   return sha256(text).substr(0, 16);
-}
-
-/// Test images with a near-copy, or the same individual, among the others. They make accuracy look too good.
-Json leaks(const Inputs& inputs) {
-  const auto& items = inputs.dataset.items;
-  const bool has_test = std::ranges::count(items, Split::test, &Item::split) > 0;
-  const auto is_judged = [&](int row) { return items[row].split == (has_test ? Split::test : Split::val); };
-  std::map<int, int> learned;
-  for (const int row : all_rows(items.size())) {
-    if (!is_judged(row)) learned.try_emplace(inputs.individuals[row], row);
-  }
-  const auto image = [&](int row) {
-    return Json{{"path", valid_utf8(items[row].path)}, {"hash", items[row].hash}};
-  };
-  Json json = Json::array();
-  for (const int row : all_rows(items.size())) {
-    const auto twin = learned.find(inputs.individuals[row]);
-    if (is_judged(row) && twin != learned.end())
-      json.push_back({{"test", image(row)}, {"train", image(twin->second)}});
-  }
-  return json;
 }
 
 /// Data that lies in the run's folder, as the demo's does, is found again when the folder moves.
@@ -64,7 +44,7 @@ Json data_json(const Inputs& inputs, const Path& folder) {
           {"columns", dataset.columns},
           {"notes", dataset.notes},
           {"skipped", skipped},
-          {"leaks", leaks(inputs)}};
+          {"leaks", find_leaks(inputs)}};
 }
 
 /// Whether half the images of the smaller set are in the other.

@@ -15,6 +15,42 @@ namespace {
 std::string number_text(int index) { return index < 0 ? "" : std::to_string(index + 1); }
 Json number_json(int index) { return index < 0 ? Json() : Json(index + 1); }
 
+Json marks_json(const std::vector<Mark>& marks) {
+  Json json = Json::array();
+  for (const Mark& mark : marks) {
+    json.push_back({{"text", mark.text},
+                    {"slot", mark.slot},
+                    {"kind", name_of(mark.kind)},
+                    {"support", figure(mark.support)},
+                    {"support_elsewhere", figure(mark.support_elsewhere)}});
+  }
+  return json;
+}
+
+/// The context slots that a split follows, by the rules of the bias audit: each slot once, at its strongest.
+Json context_followed(const std::vector<ContextFinding>& findings, const std::vector<Rows>& groups) {
+  Json json = Json::array();
+  for (const ContextFinding& finding : findings) {
+    if (&*std::ranges::find(findings, finding.slot, &ContextFinding::slot) != &finding) continue;
+    double agreeing = 0;
+    double images = 0;
+    for (const Rows& group : groups) images += static_cast<double>(group.size());
+    for (const ContextFinding& other : findings) {
+      if (other.slot == finding.slot)
+        agreeing += other.strength() * static_cast<double>(groups[other.label].size());
+    }
+    json.push_back({{"source", "context"},
+                    {"name", finding.slot},
+                    {"subclass", number_json(finding.label)},
+                    {"inside", finding.text},
+                    {"elsewhere", finding.text_elsewhere},
+                    {"agreement", figure(finding.strength())},
+                    {"overall_agreement", figure(agreeing / images)},
+                    {"p_value", figure(finding.p_value)}});
+  }
+  return json;
+}
+
 class SubclassReport {
  public:
   SubclassReport(const Inputs& inputs, const Words& words, const Subclasses& found)
@@ -22,6 +58,9 @@ class SubclassReport {
 
   [[nodiscard]] Json class_entry(int label) const {
     const ClassSubclasses& of_class = found_->classes[label];
+    std::vector<Rows> groups;
+    for (const Subclass& subclass : of_class.subclasses) groups.push_back(of_class.tree[subclass.group].rows);
+    const FoundMarks names = name(groups);
     return {{"name", inputs_->classes.names[label]},
             {"verdict", name_of(of_class.verdict)},
             {"rank", of_class.rank},
@@ -30,21 +69,23 @@ class SubclassReport {
             {"images", of_class.tree.front().rows.size()},
             {"individuals", of_class.individuals},
             {"smallest_visible", of_class.smallest_visible},
-            {"groups", subclass_entries(of_class)},
+            {"groups", subclass_entries(of_class, groups, names)},
             {"best_split", best_split(of_class)},
-            {"follows", Json::array()},
+            {"follows", context_followed(names.context, groups)},
             {"tree", tree(of_class)}};
   }
 
   [[nodiscard]] Json factor() const {
     std::vector<Rows> levels;
     for (const FactorLevel& level : found_->factor) levels.push_back(level.rows);
-    Json entries = group_entries(levels);
+    std::vector<Rows> compared = levels;
+    if (levels.size() == 1) compared.push_back(rest_of_its_classes(found_->factor.front()));
+    Json entries = group_entries(levels, name(compared));
     for (int level = 0; level < std::ssize(levels); ++level) {
       entries[level]["level"] = number_json(level);
       entries[level]["classes"] = take(inputs_->classes.names, found_->factor[level].classes);
       entries[level]["typical"] =
-          inputs_->hashes(with_role(inputs_->in_hash_order(levels[level]), Role::typical), 12);
+          inputs_->hashes(with_role(inputs_->in_hash_order(levels[level]), Role::typical), 8);
     }
     return entries;
   }
@@ -55,36 +96,40 @@ class SubclassReport {
     return rows;
   }
 
-  /// Sibling groups, each with its rows from the most to the least typical. `marks` is null with no encoder.
-  [[nodiscard]] Json group_entries(const std::vector<Rows>& groups) const {
-    const bool named = inputs_->embedding && groups.size() > 1;
-    const auto names =
-        named ? name_groups(groups, *inputs_, *words_) : std::vector<std::vector<Mark>>(groups.size());
+  [[nodiscard]] Rows rest_of_its_classes(const FactorLevel& level) const {
+    Rows rows;
+    for (const int label : level.classes) {
+      std::ranges::copy_if(found_->classes[label].tree.front().rows, std::back_inserter(rows),
+                           [&](int row) { return found_->rows[row].factor_level < 0; });
+    }
+    return rows;
+  }
+
+  /// Empty where the job has no encoder.
+  [[nodiscard]] FoundMarks name(const std::vector<Rows>& groups) const {
+    const bool comparable = groups.size() > 1 && std::ranges::none_of(groups, &Rows::empty);
+    return inputs_->embedding && comparable ? name_groups(groups, *inputs_, *words_) : FoundMarks();
+  }
+
+  /// Sibling groups, each with its rows from the most to the least typical.
+  [[nodiscard]] Json group_entries(const std::vector<Rows>& groups, const FoundMarks& names) const {
     Json entries = Json::array();
     for (std::size_t group = 0; group < groups.size(); ++group) {
-      Json marks = named ? Json::array() : Json();
-      for (const Mark& mark : names[group]) {
-        marks.push_back({{"text", mark.text},
-                         {"slot", mark.slot},
-                         {"kind", name_of(mark.kind)},
-                         {"support", figure(mark.support)},
-                         {"support_elsewhere", figure(mark.support_elsewhere)}});
-      }
       const Rows backwards(groups[group].rbegin(), groups[group].rend());
-      entries.push_back({{"images", groups[group].size()},
-                         {"marks", marks},
-                         {"typical", inputs_->hashes(groups[group], 8)},
-                         {"random", inputs_->hashes(inputs_->in_hash_order(groups[group]), 16)},
-                         {"borderline", inputs_->hashes(with_role(backwards, Role::borderline), 4)},
-                         {"outlying", inputs_->hashes(with_role(backwards, Role::outlying), 4)}});
+      entries.push_back(
+          {{"images", groups[group].size()},
+           {"marks", names.classifier.empty() ? Json() : marks_json(names.classifier[group].marks)},
+           {"typical", inputs_->hashes(groups[group], 8)},
+           {"random", inputs_->hashes(inputs_->in_hash_order(groups[group]), 16)},
+           {"borderline", inputs_->hashes(with_role(backwards, Role::borderline), 4)},
+           {"outlying", inputs_->hashes(with_role(backwards, Role::outlying), 4)}});
     }
     return entries;
   }
 
-  [[nodiscard]] Json subclass_entries(const ClassSubclasses& of_class) const {
-    std::vector<Rows> groups;
-    for (const Subclass& subclass : of_class.subclasses) groups.push_back(of_class.tree[subclass.group].rows);
-    Json entries = group_entries(groups);
+  [[nodiscard]] Json subclass_entries(const ClassSubclasses& of_class, const std::vector<Rows>& groups,
+                                      const FoundMarks& names) const {
+    Json entries = group_entries(groups, names);
     for (int index = 0; index < std::ssize(groups); ++index) {
       entries[index]["subclass"] = number_json(index);
       entries[index]["factor"] = number_json(of_class.subclasses[index].factor_level);
@@ -97,7 +142,7 @@ class SubclassReport {
     std::vector<Rows> groups;
     if (of_class.verdict != Verdict::unsure) return Json::array();
     for (const int child : of_class.tree.front().children) groups.push_back(of_class.tree[child].rows);
-    return group_entries(groups);
+    return group_entries(groups, name(groups));
   }
 
   [[nodiscard]] Json tree(const ClassSubclasses& of_class) const {
@@ -121,11 +166,11 @@ class SubclassReport {
   const Subclasses* found_;
 };
 
-void add_confounds(Json& classes, const Inputs& inputs, const Words& words, const Subclasses& found) {
+void add_confounds(Json& classes, const Inputs& inputs, const Subclasses& found) {
   Rows rows = all_rows(found.rows.size());
   std::erase_if(rows, [&](int row) { return found.rows[row].subclass < 0; });
   if (rows.empty()) return;
-  const Covariates covariates = gather_covariates(inputs, rows, words);
+  const Covariates covariates = gather_covariates(inputs, rows);
   for (const Confound& confound : find_confounds(found, covariates.values, inputs.individuals)) {
     const CovariateName& name = covariates.names[confound.covariate];
     classes[confound.label]["follows"].push_back({{"source", name.source},
@@ -197,7 +242,7 @@ Part subclass_part(const Inputs& inputs, const Words& words, const Progress& pro
   const SubclassReport report(inputs, words, found);
   Json classes = Json::array();
   for (int label = 0; label < class_count; ++label) classes.push_back(report.class_entry(label));
-  add_confounds(classes, inputs, words, found);
+  add_confounds(classes, inputs, found);
   return {.name = "subclasses",
           .result = {{"view", inputs.subclass_view().name},
                      {"classes", classes},

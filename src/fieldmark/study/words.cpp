@@ -38,12 +38,17 @@ Vocabulary Words::vocabulary(const MatrixView& vectors, const Examples& examples
                              const EmbedPhrases& embed) const {
   const std::vector<int> all_the_first(examples.class_count);
   Vocabulary vocabulary =
-      subject_.empty() ? recognise_subjects(vectors, examples, lexicon_, embed)
-                       : Vocabulary{{lexicon_.subject_called(subject_)}, all_the_first, lexicon_.context};
+      subject_.empty()
+          ? recognise_subjects(vectors, examples, lexicon_, embed)
+          : Vocabulary{
+                {lexicon_.subject_called(subject_)}, all_the_first, lexicon_.context, lexicon_.small_parts};
   if (user_slots_.empty()) return vocabulary;
   // The subject is still needed, to find parts and to ask about the context.
-  return {
-      {{.name = vocabulary.common_subject(), .slots = user_slots_}}, all_the_first, lexicon_.context, true};
+  return {{{.name = vocabulary.common_subject(), .slots = user_slots_}},
+          all_the_first,
+          lexicon_.context,
+          lexicon_.small_parts,
+          true};
 }
 
 bool Words::is_fallback(const Subject& subject) const {

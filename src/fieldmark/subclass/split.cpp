@@ -94,7 +94,7 @@ double chance_of_valley(const MatrixView& scores, const Sides& sides) {
 }
 
 // The cut must be too clean for a Gaussian and for a thread alike, so the greater p-value counts.
-Split graph_split(const MatrixView& scores, const Cut& cut, const Twins& twins, const Thread& thread) {
+Bisection graph_split(const MatrixView& scores, const Cut& cut, const Twins& twins, const Thread& thread) {
   return {cut.sides, twins.contact(cut), std::max(twins.p_value(cut), thread.chance_of_neck),
           chance_of_valley(scores, cut.sides)};
 }
@@ -107,7 +107,7 @@ double sag_allowance(const MatrixView& scores, double thickness, const Thread& t
 
 // Groups that lie far apart along one line make twins so long that they, too, break into pieces. Such a gap
 // shows on the first principal axis, which was not chosen for its valleys.
-Split axis_split(const MatrixView& scores, double allowance) {
+Bisection axis_split(const MatrixView& scores, double allowance) {
   const std::vector<float> positions(scores.col(0).begin(), scores.col(0).end());
   const Sides sides = divide_line(positions);
   const Valley valley = find_valley(positions, count_below(sides), allowance);
@@ -116,22 +116,22 @@ Split axis_split(const MatrixView& scores, double allowance) {
 
 }  // namespace
 
-Split best_split(const MatrixView& scores, double tests, Random& random) {
+Bisection best_split(const MatrixView& scores, double tests, Random& random) {
   constexpr double kinds_of_split = 2;
   const Cut cut = best_cut(scores);
   const Twins twins = twins_for(cut, scores, kinds_of_split * tests, random);
   const Thread thread = judge_as_thread(scores, cut.sides);
   std::array splits{graph_split(scores, cut, twins, thread),
                     axis_split(scores, sag_allowance(scores, twins.thickness(cut), thread))};
-  for (Split& split : splits) split.p_value = std::min(1.0, kinds_of_split * split.p_value);
-  const auto merit = [&](const Split& split) {
+  for (Bisection& split : splits) split.p_value = std::min(1.0, kinds_of_split * split.p_value);
+  const auto merit = [&](const Bisection& split) {
     const bool is_sure = is_clean(split) && split.p_value * tests < false_alarm_rate;
     return std::pair(is_sure, is_suggestive(split, 1));
   };
   return std::ranges::max(splits, {}, merit);
 }
 
-bool is_clean(const Split& split, double share_of_class, bool recurs) {
+bool is_clean(const Bisection& split, double share_of_class, bool recurs) {
   if (split.chance_of_valley >= false_alarm_rate) return false;
   const bool is_minor = smaller_share(split.sides) * share_of_class < minor_share;
   // The smaller the part of its class, the cleaner a split must be: the default level stays coarse.
@@ -139,7 +139,7 @@ bool is_clean(const Split& split, double share_of_class, bool recurs) {
   return split.contact < std::max(limit, minor_contact);
 }
 
-bool is_suggestive(const Split& split, double tests) {
+bool is_suggestive(const Bisection& split, double tests) {
   return split.contact < suggestive_contact &&
          std::max(split.p_value * tests, split.chance_of_valley) < false_alarm_rate;
 }

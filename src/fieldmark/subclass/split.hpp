@@ -12,7 +12,7 @@ constexpr double false_alarm_rate = 0.05;
 constexpr int fewest_to_test = 12;
 
 /// A division of some rows in two, and the evidence that they are not one blob.
-struct Split {
+struct Bisection {
   Sides sides;
 
   /// How much joins the sides, as a share of what would in one blob: 0 for a clean gap, about 1 for none.
@@ -26,13 +26,13 @@ struct Split {
 
 /// The best split of `scores`, which are principal component scores of at least `fewest_to_test` rows.
 /// The work stops once the p-value is small enough to survive being one of so many `tests`.
-Split best_split(const MatrixView& scores, double tests, Random& random);
+Bisection best_split(const MatrixView& scores, double tests, Random& random);
 
 /// Whether the sides deserve to be called subclasses, if the split is significant. The rows that were split
 /// are `share_of_class` of their class; `recurs` says that other classes split the same way.
-bool is_clean(const Split& split, double share_of_class = 1, bool recurs = false);
+bool is_clean(const Bisection& split, double share_of_class = 1, bool recurs = false);
 
 /// Whether a split deserves a person's look, as the best of so many `tests`.
-bool is_suggestive(const Split& split, double tests);
+bool is_suggestive(const Bisection& split, double tests);
 
 }  // namespace fieldmark

@@ -63,12 +63,12 @@ class Forest {
     return groups;
   }
 
-  [[nodiscard]] std::vector<View> views(const SharedVariation& shared, int label) const {
-    if (!shared.is_known_without(label)) return {View{}};
+  [[nodiscard]] std::vector<Outlook> views(const SharedVariation& shared, int label) const {
+    if (!shared.is_known_without(label)) return {Outlook{}};
     const Lens damping = shared.damping_without(label);
-    if (factor_.level_count() < 2) return {View{}, View{damping}};
+    if (factor_.level_count() < 2) return {Outlook{}, Outlook{damping}};
     const Lens along_factor = focused(damping, factor_.directions_without(label), factor_.level_count() - 1);
-    return {View{along_factor, true}, View{}, View{damping}};
+    return {Outlook{along_factor, true}, Outlook{}, Outlook{damping}};
   }
 
   const MatrixView* vectors_;

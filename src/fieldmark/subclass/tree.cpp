@@ -17,14 +17,14 @@ constexpr int largest_sample = 2000;
 
 struct Search {
   const MatrixView* vectors;
-  std::span<const View> views;
+  std::span<const Outlook> views;
   int class_count;
   Random random;
 };
 
 // A split of a group's sample, and the space in which it was found.
 struct Candidate {
-  Split split;
+  Bisection split;
   Projection projection;
   double p_value = 1;  // Adjusted.
   bool is_accepted = false;
@@ -32,7 +32,7 @@ struct Candidate {
 };
 
 // A group gets its share, by size, of its class's false-alarm rate (Meinshausen's hierarchical test).
-Candidate try_view(Search& search, const View& view, const Rows& sample, double share_of_class) {
+Candidate try_view(Search& search, const Outlook& view, const Rows& sample, double share_of_class) {
   Candidate candidate{.projection = {*search.vectors, sample, view.lens, component_count}};
   const Matrix scores = candidate.projection.scores(*search.vectors, sample);
   const double tests = static_cast<double>(search.views.size()) / share_of_class;
@@ -47,7 +47,7 @@ Candidate try_view(Search& search, const View& view, const Rows& sample, double 
 
 Candidate best_candidate(Search& search, const Rows& sample, double share_of_class) {
   std::vector<Candidate> candidates;
-  for (const View& view : search.views) {
+  for (const Outlook& view : search.views) {
     candidates.push_back(try_view(search, view, sample, share_of_class));
     if (view.follows_factor && candidates.back().is_accepted) return candidates.back();
   }
@@ -114,7 +114,7 @@ void try_to_split(Tree& tree, int index, Search& search) {
 
 }  // namespace
 
-Tree grow_tree(const MatrixView& vectors, const Rows& rows, std::span<const View> views, int class_count,
+Tree grow_tree(const MatrixView& vectors, const Rows& rows, std::span<const Outlook> views, int class_count,
                Random random) {
   Search search{&vectors, views, class_count, random};
   Tree tree{.groups = {{.rows = rows}}, .rows = rows, .confidences = std::vector<float>(rows.size(), 1)};

@@ -16,14 +16,14 @@ struct Tree {
 };
 
 /// A way of looking at a class.
-struct View {
+struct Outlook {
   Lens lens;
   bool follows_factor = false;  ///< If its split is accepted, later views are not tried.
 };
 
 /// Splits `rows` in two, and each side again, while the splits are clean and significant. `class_count`
 /// classes share the false-alarm rate.
-Tree grow_tree(const MatrixView& vectors, const Rows& rows, std::span<const View> views, int class_count,
+Tree grow_tree(const MatrixView& vectors, const Rows& rows, std::span<const Outlook> views, int class_count,
                Random random);
 
 /// The groups that accepted splits lead to and do not divide, the largest first.

@@ -1,0 +1,74 @@
+#include "fieldmark/study/leaks.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "fieldmark/base/parallel.hpp"
+#include "fieldmark/data/skipping.hpp"
+#include "fieldmark/data/text.hpp"
+
+namespace fieldmark {
+namespace {
+
+/// A tiny picture with zero mean and unit length: a row of pixels for each of its rows.
+Matrix sketch(const Path& file) {
+  constexpr int side = 16;
+  const Image image = decode_square(read_file(file), side);
+  Matrix grey = Matrix::Zero(side, side);
+  for (int index = 0; index < std::ssize(image.pixels); ++index) grey(index / 3) += image.pixels[index];
+  grey.array() -= grey.mean();
+  return grey.normalized();
+}
+
+/// To an encoder, two sketches of a giraffe can be as alike as two copies of a photo. Counting them once does
+/// no harm, but calling them copies would be false, so the pixels must agree too, as they are or mirrored.
+bool pixels_agree(const Item& first, const Item& second) {
+  if (first.hash == second.hash) return true;
+  float correlation = 1;  // With no pixels to ask, the vectors are believed.
+  failure_of([&] {
+    const Matrix one = sketch(first.file);
+    const Matrix other = sketch(second.file);
+    correlation = std::max(one.cwiseProduct(other).sum(), one.cwiseProduct(other.rowwise().reverse()).sum());
+  });
+  return correlation > 0.8F;
+}
+
+/// The one of `candidates` that is the same individual as `row`, or a near-copy of it; -1 if none is.
+int twin_of(int row, const Rows& candidates, const Inputs& inputs) {
+  const std::vector<int>& given = inputs.given_individuals;
+  if (!given.empty() && given[row] >= 0) {
+    const auto same = std::ranges::find(candidates, given[row], [&](int other) { return given[other]; });
+    if (same != candidates.end()) return *same;
+  }
+  const Matrix& vectors = inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors;
+  const int nearest = std::ranges::min(
+      candidates, {}, [&](int other) { return (vectors.row(other) - vectors.row(row)).squaredNorm(); });
+  return pixels_agree(inputs.dataset.items[row], inputs.dataset.items[nearest]) ? nearest : -1;
+}
+
+}  // namespace
+
+Json find_leaks(const Inputs& inputs) {
+  const auto& items = inputs.dataset.items;
+  const Split judged = std::ranges::count(items, Split::test, &Item::split) > 0 ? Split::test : Split::val;
+  std::map<int, Rows> learned;
+  for (const int row : all_rows(items.size())) {
+    if (items[row].split != judged) learned[inputs.individuals[row]].push_back(row);
+  }
+  std::vector<int> twins(items.size(), -1);
+  parallel_for(items.size(), [&](int row) {
+    const auto others = learned.find(inputs.individuals[row]);
+    if (items[row].split == judged && others != learned.end())
+      twins[row] = twin_of(row, others->second, inputs);
+  });
+  const auto image = [&](int row) {
+    return Json{{"path", valid_utf8(items[row].path)}, {"hash", items[row].hash}};
+  };
+  Json json = Json::array();
+  for (const int row : all_rows(items.size())) {
+    if (twins[row] >= 0) json.push_back({{"test", image(row)}, {"train", image(twins[row])}});
+  }
+  return json;
+}
+
+}  // namespace fieldmark

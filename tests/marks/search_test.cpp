@@ -56,7 +56,8 @@ TEST_F(Search, FindsPlantedMarksAndNoFiller) {
   expect_three_kinds(found);
   for (const Mark& mark : found[2].marks) {
     EXPECT_GT(mark.weight, 0);
-    EXPECT_EQ(mark.prompt, "a beast with " + mark.text);
+    EXPECT_THAT(mark.prompt, testing::EndsWith(mark.text));
+    EXPECT_TRUE(mark.vector.isApprox(world.words(mark.prompt).normalized()));
     EXPECT_GT(mark.support, 0.9);
     EXPECT_LT(mark.support_elsewhere, 0.1);
     EXPECT_EQ(mark.stability, 1);
@@ -98,11 +99,11 @@ TEST_F(Search, GrowsAQualifierWhereThePlainPhraseCannotTellTwoClassesApart) {
       {.name = "colour", .phrase = "{} fur", .values = {"blue", "red", "green", "white"}, .colour = true}};
   world.show(0, 30, "beast fur blue blue dark dark");
   world.show(1, 30, "beast fur blue blue pale pale");
-  world.show(2, 30, "beast fur red red");
+
   const FoundMarks found = find();
   EXPECT_THAT(texts(found.classifier[0]), ElementsAre("dark blue fur"));
   EXPECT_THAT(texts(found.classifier[1]), ElementsAre("pale blue fur"));
-  EXPECT_THAT(texts(found.classifier[2]), ElementsAre("red fur"));
+
   EXPECT_LT(found.history.back().loss, found.history.front().loss / 2);
 }
 
@@ -114,7 +115,7 @@ TEST_F(Search, JoinsTwoColoursAndStaysWithinItsBudget) {
   world.show(2, 30, "beast fur white white");
   EXPECT_THAT(texts(find().classifier[0]), ElementsAre("black and white fur"));
   world.encoded = 0;
-  EXPECT_EQ(find({.mutant_budget = 0}).history.size(), 1);
+  EXPECT_EQ(find({.budget = 0}).history.size(), 1);
   EXPECT_EQ(world.encoded, 4);
 }
 

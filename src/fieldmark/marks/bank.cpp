@@ -7,12 +7,12 @@ namespace {
 
 constexpr float synonym_cosine = 0.85F;  // Between meanings, not whole prompts.
 
+}  // namespace
+
 void append_rows(Matrix& matrix, const Matrix& rows) {
   matrix.conservativeResize(matrix.rows() + rows.rows(), rows.cols());
   matrix.bottomRows(rows.rows()) = rows;
 }
-
-}  // namespace
 
 PhraseBank::PhraseBank(const Vocabulary& vocabulary, EmbedPhrases embed) : embed_(std::move(embed)) {
   std::vector<Phrase> listed;

@@ -45,6 +45,8 @@ struct BankSlot : Slot {
   std::vector<int> phrases;  ///< Its values and rivals; no mutants.
 };
 
+void append_rows(Matrix& matrix, const Matrix& rows);
+
 /// The phrases that a search has encoded so far.
 class PhraseBank {
  public:

@@ -59,7 +59,7 @@ std::vector<Family> moved(const PhraseBank& bank, const Support& support, int la
 
 std::vector<Family> offspring(const PhraseBank& bank, const Support& support, int label, int parent) {
   const BankSlot& slot = bank.slot_of(parent);
-  if (bank[parent].role == Phrase::Role::absence) return {};
+  if (bank[parent].role == Phrase::Role::rival || bank[parent].role == Phrase::Role::absence) return {};
   if (bank[parent].role == Phrase::Role::mutant) {
     return slot.colour ? moved(bank, support, label, parent) : std::vector<Family>();
   }
@@ -80,15 +80,17 @@ std::vector<Family> offspring(const PhraseBank& bank, const Support& support, in
   return families;
 }
 
-std::vector<Family> proposals(const PhraseBank& bank, const Support& support, std::vector<Candidate> parents,
-                              const Confusion& confusion) {
-  std::ranges::stable_sort(parents, std::greater(), [&](const Candidate& parent) {
-    return parent.merit * (2 * support.share(confusion.label, parent.phrase) -
-                           support.share(confusion.taken_for, parent.phrase));
+std::vector<Family> proposals(const PhraseBank& bank, const Support& support, const Confusion& confusion) {
+  Rows parents = all_rows(bank.size());
+  std::erase_if(parents, [&](int phrase) {
+    return bank.slot_of(phrase).subject != confusion.subject || !support.wins_enough(confusion.label, phrase);
+  });
+  std::ranges::stable_sort(parents, std::greater(), [&](int parent) {
+    return 2 * support.share(confusion.label, parent) - support.share(confusion.taken_for, parent);
   });
   std::vector<Family> families;
-  for (const Candidate& parent : parents) {
-    for (Family& family : offspring(bank, support, confusion.label, parent.phrase)) {
+  for (const int parent : parents) {
+    for (Family& family : offspring(bank, support, confusion.label, parent)) {
       if (!family.empty() && !bank.has(family.front())) families.push_back(std::move(family));
     }
   }
@@ -97,12 +99,12 @@ std::vector<Family> proposals(const PhraseBank& bank, const Support& support, st
 
 }  // namespace
 
-std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support, const SelectionRules& rules,
+std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support,
                            const std::vector<Confusion>& confusions, int budget) {
   std::vector<std::pair<std::size_t, Family>> queue;  // Each with its turn.
   for (const Confusion& confusion : confusions) {
     std::size_t turn = 0;
-    for (Family& family : proposals(bank, support, rules.candidates[confusion.label], confusion)) {
+    for (Family& family : proposals(bank, support, confusion)) {
       queue.emplace_back(turn++, std::move(family));
     }
   }

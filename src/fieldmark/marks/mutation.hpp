@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "fieldmark/marks/bank.hpp"
-#include "fieldmark/marks/selection.hpp"
 #include "fieldmark/marks/support.hpp"
 
 namespace fieldmark {
@@ -12,12 +11,13 @@ namespace fieldmark {
 struct Confusion {
   int label = 0;
   int taken_for = 0;
+  int subject = 0;  ///< Of `label`.
 };
 
-/// At most `budget` new phrases, grown from those that hold for the confused classes and best set them apart:
-/// a qualifier added, two colours joined, or the part swapped or dropped. The classes take turns, in the
-/// order given.
-std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support, const SelectionRules& rules,
+/// At most `budget` new phrases, grown from those that win in the confused classes: a qualifier added, two
+/// colours joined, or the part swapped or dropped. A parent need not set its class apart: two blue classes
+/// may be dark and pale blue. The classes take turns, in the order given.
+std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support,
                            const std::vector<Confusion>& confusions, int budget);
 
 }  // namespace fieldmark

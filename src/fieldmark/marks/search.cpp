@@ -4,14 +4,15 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/stopwatch.hpp"
+#include "fieldmark/base/tally.hpp"
 #include "fieldmark/marks/mutation.hpp"
+#include "fieldmark/marks/selection.hpp"
 #include "fieldmark/marks/softmax.hpp"
 #include "fieldmark/marks/support.hpp"
+#include "fieldmark/marks/wording.hpp"
 
 namespace fieldmark {
 namespace {
-
-constexpr int mutant_generations = 2;
 
 /// How much a phrase deserves to be a mark: more the further it sets the class apart, and more the less it
 /// claims, since that makes it likelier to be true. 0 if it does not deserve to.
@@ -20,18 +21,19 @@ float merit(const PhraseBank& bank, int phrase, float contrast, const SearchOpti
   const Phrase::Role role = bank[phrase].role;
   // An absence is worth a word only beside classes that plainly have the thing.
   if (contrast <= std::max(options.least_contrast, role == Phrase::Role::absence ? 0.25F : 0)) return 0;
-  return std::clamp(contrast / 0.6F, 0.01F, 1.0F) * (role == Phrase::Role::value ? 1 : 0.6F) *
+  return std::min(contrast / 0.6F, 1.0F) * (role == Phrase::Role::value ? 1 : 0.6F) *
          (slot.colour && !slot.part.empty() ? 0.8F : 1) *
          (slot.kind == MarkKind::context ? options.context_merit : 1);
 }
 
 /// The classes with the most probability lost first.
-std::vector<Confusion> confusions(const Matrix& logits, const Examples& examples) {
+std::vector<Confusion> confusions(const Matrix& logits, const Examples& examples,
+                                  const Vocabulary& vocabulary) {
   Matrix given = examples.class_means(softmax(logits).transpose());
   given.diagonal().setZero();
   std::vector<Confusion> confused(examples.class_count);
   for (int label = 0; label < examples.class_count; ++label) {
-    confused[label].label = label;
+    confused[label] = {.label = label, .subject = vocabulary.subject_of_class[label]};
     given.row(label).maxCoeff(&confused[label].taken_for);
   }
   const Vector lost = given.rowwise().sum();
@@ -44,54 +46,80 @@ class Search {
  public:
   Search(Witness whole, const Vocabulary& vocabulary, const Senses& senses, const SearchOptions& options)
       : vocabulary_(&vocabulary),
+        senses_(&senses),
         options_(options),
         bank_(vocabulary, senses.phrases),
         witnesses_(std::move(whole), bank_, vocabulary, senses),
-        context_(audit_context(bank_, witnesses_.whole())) {}
+        context_(audit_context(bank_, witnesses_.whole())),
+        support_(measure_support()),
+        budget_(options.budget) {}
 
+  /// The vocabulary as it is, two generations of mutants, and then other wordings of all that holds.
   FoundMarks run(const Progress& progress) {
-    std::vector<Generation> history;
-    int budget = vocabulary_->fixed ? 0 : options_.mutant_budget;
-    for (int left = mutant_generations;; --left) {
-      progress.step({"Searching for marks", mutant_generations - left, mutant_generations + 1});
-      const Support support(bank_, witnesses_, vocabulary_->subject_of_class,
-                            static_cast<float>(options_.strictness));
-      const SelectionRules rules = rules_from(support);
-      scores_ = row_products(bank_.vectors(), witnesses_.whole().vectors);
-      selected_ = select_marks(scores_, examples(), rules, selected_);
-      const Matrix logits = class_scores(selected_, scores_);
-      history.push_back(summarise(logits));
-      // The last generation gets all that is left of the budget, and the others two thirds of it.
-      const int allowance = left > 1 ? budget * 2 / 3 : budget * left;
-      const auto mutants = mutate(bank_, support, rules, confusions(logits, examples()), allowance);
-      if (mutants.empty()) return {classifier(support), context_, history};
-      budget -= static_cast<int>(mutants.size());
-      bank_.add(mutants);
+    Tally tally(progress, "Searching for marks", 4);
+    select({});
+    for (const int allowance : {budget_ / 4, budget_ / 8}) {
+      tally.add(1);
+      if (!vocabulary_->fixed) breed(allowance);
     }
+    tally.add(1);
+    if (const auto wordings = reword(bank_, rules(), vocabulary_->fixed, budget_); !wordings.empty())
+      select(wordings);
+    tally.add(1);
+    return {classifier(), context_, history_};
   }
 
  private:
   [[nodiscard]] const Examples& examples() const { return witnesses_.whole().examples; }
 
+  [[nodiscard]] Support measure_support() const {
+    return {bank_, witnesses_, vocabulary_->subject_of_class, static_cast<float>(options_.strictness)};
+  }
+
+  void breed(int allowance) {
+    const auto mutants = mutate(
+        bank_, support_, confusions(class_scores(selected_, scores_), examples(), *vocabulary_), allowance);
+    if (mutants.empty()) return;
+    budget_ -= static_cast<int>(mutants.size());
+    bank_.add(mutants);
+    support_ = measure_support();
+    select({});
+  }
+
+  /// One generation: chooses from the bank's prompts and `others`.
+  void select(const std::vector<Wording>& others) {
+    wordings_.clear();
+    for (int phrase = 0; phrase < bank_.size(); ++phrase) wordings_.push_back({phrase, bank_[phrase].prompt});
+    wordings_.insert(wordings_.end(), others.begin(), others.end());
+    std::vector<std::string> prompts(others.size());
+    std::ranges::transform(others, prompts.begin(), &Wording::prompt);
+    vectors_ = bank_.vectors();
+    if (!others.empty()) append_rows(vectors_, senses_->phrases(prompts));
+    scores_ = row_products(vectors_, witnesses_.whole().vectors);
+    selected_ = select_marks(scores_, examples(), with_wordings(rules(), others, bank_.size()));
+    history_.push_back(summarise());
+  }
+
   /// A context phrase may be a mark only of a class that the audit found it for, and not beside the user's
   /// own.
   [[nodiscard]] bool is_open(int label, int phrase) const {
+    const BankSlot& slot = bank_.slot_of(phrase);
     if (bank_[phrase].role == Phrase::Role::rival) return false;
-    if (bank_.slot_of(phrase).kind == MarkKind::feature)
-      return bank_.slot_of(phrase).subject == vocabulary_->subject_of_class[label];
-    if (vocabulary_->fixed) return false;
-    return std::ranges::any_of(
-        context_, [&](const auto& found) { return found.label == label && found.phrase == phrase; });
+    if (slot.kind == MarkKind::feature) return slot.subject == vocabulary_->subject_of_class[label];
+    const auto is_it = [&](const ContextFinding& found) {
+      return found.label == label && found.phrase == phrase;
+    };
+    return !vocabulary_->fixed && std::ranges::any_of(context_, is_it);
   }
 
-  [[nodiscard]] SelectionRules rules_from(const Support& support) const {
+  [[nodiscard]] SelectionRules rules() const {
     SelectionRules rules{.marks = options_.marks,
-                         .clash = [&](int first, int second) { return bank_.clash(first, second); }};
+                         .clash = [this](int first, int second) { return bank_.clash(first, second); }};
     rules.candidates.resize(examples().class_count);
     parallel_for(rules.candidates.size(), [&](int label) {
       for (int phrase = 0; phrase < bank_.size(); ++phrase) {
-        if (!is_open(label, phrase) || !support.holds(label, phrase)) continue;
-        const float contrast = support.share(label, phrase) - support.share_elsewhere(label, phrase);
+        if (!is_open(label, phrase) || !support_.holds(label, phrase)) continue;
+        const float contrast = support_.share(label, phrase) - support_.share_elsewhere(label, phrase);
         if (const float worth = merit(bank_, phrase, contrast, options_); worth > 0)
           rules.candidates[label].push_back({phrase, worth});
       }
@@ -99,52 +127,63 @@ class Search {
     return rules;
   }
 
-  [[nodiscard]] Generation summarise(const Matrix& logits) const {
+  [[nodiscard]] Generation summarise() const {
+    const Matrix logits = class_scores(selected_, scores_);
     const double total = examples().weights.sum();
-    Generation generation{.phrases = bank_.size(), .loss = cross_entropy(logits, examples()) / total};
+    Generation generation{.phrases = static_cast<int>(wordings_.size()),
+                          .loss = cross_entropy(logits, examples()) / total};
     const std::vector<int> predicted = winners(logits);
     for (int row = 0; row < examples().size(); ++row) {
       if (predicted[row] == examples().labels[row]) generation.accuracy += examples().weights[row] / total;
     }
     for (const Selected& selected : selected_) {
       auto& texts = generation.marks.emplace_back();
-      for (const int phrase : selected.phrases) texts.push_back(bank_[phrase].text);
+      for (const int wording : selected.phrases) texts.push_back(bank_[wordings_[wording].phrase].text);
     }
     return generation;
   }
 
-  [[nodiscard]] Classifier classifier(const Support& support) const {
+  [[nodiscard]] Mark mark(int label, int wording, float weight) const {
+    const auto& [phrase, prompt] = wordings_[wording];
+    return {.text = bank_[phrase].text,
+            .slot = bank_.slot_of(phrase).name,
+            .kind = bank_.slot_of(phrase).kind,
+            .prompt = prompt,
+            .weight = weight,
+            .average = scores_.row(wording).dot(examples().weights) / examples().weights.sum(),
+            .vector = vectors_.row(wording),
+            .contrast = bank_.contrast(phrase),
+            .support = support_.share(label, phrase),
+            .support_elsewhere = support_.share_elsewhere(label, phrase),
+            .stability = support_.stability(label, phrase, options_.seed)};
+  }
+
+  [[nodiscard]] Classifier classifier() const {
     Classifier classes(selected_.size());
     parallel_for(classes.size(), [&](int label) {
-      const Selected& selected = selected_[label];
-      classes[label].bias = selected.bias;
-      for (std::size_t index = 0; index < selected.phrases.size(); ++index) {
-        const int phrase = selected.phrases[index];
-        classes[label].marks.push_back(
-            {.text = bank_[phrase].text,
-             .slot = bank_.slot_of(phrase).name,
-             .kind = bank_.slot_of(phrase).kind,
-             .prompt = bank_[phrase].prompt,
-             .weight = selected.weights[index],
-             .average = scores_.row(phrase).dot(examples().weights) / examples().weights.sum(),
-             .vector = bank_.vectors().row(phrase),
-             .contrast = bank_.contrast(phrase),
-             .support = support.share(label, phrase),
-             .support_elsewhere = support.share_elsewhere(label, phrase),
-             .stability = support.stability(label, phrase, options_.seed)});
-      }
+      const auto& [wordings, weights, bias] = selected_[label];
+      classes[label].bias = bias;
+      for (std::size_t index = 0; index < wordings.size(); ++index)
+        classes[label].marks.push_back(mark(label, wordings[index], weights[index]));
       std::ranges::stable_sort(classes[label].marks, std::greater(), &Mark::weight);
     });
     return classes;
   }
 
   const Vocabulary* vocabulary_;
+  const Senses* senses_;
   SearchOptions options_;
   PhraseBank bank_;
   Witnesses witnesses_;
   std::vector<ContextFinding> context_;
-  Matrix scores_;  ///< A row per phrase and a column per example.
+  Support support_;
+  int budget_;
+  // The selection knows prompts by their place in `wordings_`, which is also their row in the two matrices.
+  std::vector<Wording> wordings_;
+  Matrix vectors_;
+  Matrix scores_;  ///< A column per example.
   std::vector<Selected> selected_;
+  std::vector<Generation> history_;
 };
 
 }  // namespace

@@ -11,13 +11,13 @@ struct SearchOptions {
   double strictness = 0.15;
 
   /// By how much more a mark must win in its class than in the others.
-  float least_contrast = 0;
+  float least_contrast = 0.08F;
 
   /// How a phrase about the photo counts against one about the subject that helps as much.
   float context_merit = 0.3F;
 
-  /// The most mutants to encode, on top of the vocabulary.
-  int mutant_budget = 300;
+  /// The most prompts to encode on top of the vocabulary: mutants and other wordings.
+  int budget = 500;
 
   std::uint64_t seed = 0;
 };

@@ -14,7 +14,7 @@ namespace {
 constexpr float ridge = 0.2F;          // On weights in units of the scores' standard deviation.
 constexpr float least_gain = 0.0005F;  // The share of the loss that a mark of full merit must save.
 constexpr int swap_rounds = 2;
-constexpr int tries = 3;  // Of the candidates that promise most, this many are fitted.
+constexpr int tries = 5;  // Of the candidates that promise most, this many are fitted.
 
 /// Logits from a few phrases per class.
 class MarkModel : public LinearModel {
@@ -149,20 +149,6 @@ class Selector {
     scores_ = scores.colwise() - means_;
     scale_ = scores_.size() == 0 ? 1 : std::max(std::sqrt(scores_.cwiseAbs2().mean()), 1e-6F);
     scores_ /= scale_;
-  }
-
-  void start_from(const std::vector<Selected>& start) {
-    for (int label = 0; label < std::ssize(start); ++label) {
-      Fit& fit = fits_[label];
-      fit.parameters[0] = start[label].bias;
-      for (int index = 0; index < std::ssize(start[label].phrases); ++index) {
-        const int phrase = start[label].phrases[index];
-        fit.parameters[0] += start[label].weights[index] * means_[phrase];
-        if (std::ranges::count(rules_->candidates[label], phrase, &Candidate::phrase) == 0) continue;
-        fit.add(phrase);
-        fit.parameters.tail(1)[0] = start[label].weights[index] * scale_;
-      }
-    }
     refit();
   }
 
@@ -223,9 +209,9 @@ class Selector {
 }  // namespace
 
 std::vector<Selected> select_marks(const Matrix& scores, const Examples& examples,
-                                   const SelectionRules& rules, const std::vector<Selected>& start) {
+                                   const SelectionRules& rules) {
   Selector selector(scores, examples, rules);
-  selector.start_from(start);
+
   for (int round = 0; round < rules.marks && selector.round(&Moves::grow);) ++round;
   const auto improve = [](const Moves& moves, const Fit& fit) { return moves.grow(moves.swap(fit)); };
   for (int round = 0; round < swap_rounds && selector.round(improve);) ++round;

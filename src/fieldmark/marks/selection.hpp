@@ -27,9 +27,9 @@ struct SelectionRules {
 };
 
 /// Chooses each class's marks and their weights. `scores` has a row per phrase and a column per example.
-/// Marks are added and swapped for as long as that lowers the leave-one-out loss, beginning with `start`.
+/// Marks are added and swapped for as long as that lowers the leave-one-out loss.
 std::vector<Selected> select_marks(const Matrix& scores, const Examples& examples,
-                                   const SelectionRules& rules, const std::vector<Selected>& start = {});
+                                   const SelectionRules& rules);
 
 /// A row per class and a column per column of `scores`.
 Matrix class_scores(const std::vector<Selected>& classes, const Matrix& scores);

@@ -9,6 +9,7 @@
 namespace fieldmark {
 namespace {
 
+constexpr float decisive_contrast = 0.5F;
 constexpr float least_share = 0.25F;  // However many values the slot has.
 
 // In cosines. See `stands_out`.
@@ -104,7 +105,7 @@ float Support::needed(int phrase) const {
   const bool is_plain =
       slot.part.empty() && !slot.is_optional() && !slot.colour && (*bank_)[phrase].parents.empty();
   const float chance = chance_of_winning(*bank_, phrase);
-  return chance + (is_plain ? strictness_ / 3 : strictness_) * (1 - chance);
+  return chance + (is_plain ? strictness_ / 2 : strictness_) * (1 - chance);
 }
 
 bool Support::wins_enough(int label, int phrase) const {
@@ -128,13 +129,15 @@ bool Support::may_have_spilled(int label, int phrase) const {
 }
 
 // An optional feature can win its slot for want of a better. One that is really there is among the phrases
-// that fit the class best of all, and fits it clearly better than it fits the others.
+// that fit the class best of all, or wins there decisively, and fits it clearly better than it fits the
+// others.
 bool Support::stands_out(int label, int phrase) const {
   const float own = prominence_(label, phrase);
   const float lead = own - elsewhere(prominence_, label, phrase);
   if (!bank_->slot_of(phrase).is_optional() || (*bank_)[phrase].role == Phrase::Role::absence)
     return lead > 0;
-  return lead > least_lead && own + lead > least_prominence;
+  return lead > least_lead && (own + lead > least_prominence ||
+                               share(label, phrase) - share_elsewhere(label, phrase) > decisive_contrast);
 }
 
 bool Support::holds(int label, int phrase) const {

@@ -22,9 +22,11 @@ class Support {
     return elsewhere(shares_, label, phrase);
   }
 
-  /// Whether the phrase wins often enough, beyond chance and sampling error, to be said of the class, and
-  /// also stands out there. A slot has a winner even where none of its values applies, but that one does not
-  /// stand out.
+  /// Whether the phrase wins often enough in the class, beyond chance and sampling error.
+  [[nodiscard]] bool wins_enough(int label, int phrase) const;
+
+  /// Whether it also stands out there, and so may be said of the class. A slot has a winner even where none
+  /// of its values applies, but that one does not stand out.
   [[nodiscard]] bool holds(int label, int phrase) const;
 
   /// The share of resamples of the class's individuals in which the phrase still wins often enough.
@@ -33,7 +35,7 @@ class Support {
  private:
   void measure_slot(int slot, const std::vector<int>& phrases);
   [[nodiscard]] float elsewhere(const Matrix& values, int label, int phrase) const;
-  [[nodiscard]] bool wins_enough(int label, int phrase) const;
+
   [[nodiscard]] bool stands_out(int label, int phrase) const;
   [[nodiscard]] bool may_have_spilled(int label, int phrase) const;
   [[nodiscard]] float needed(int phrase) const;

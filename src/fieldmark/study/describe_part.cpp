@@ -161,10 +161,7 @@ Columns columns(const Description& description) {
 Matrix mark_vectors(const Classifier& classifier, Eigen::Index width) {
   Matrix vectors(0, width);
   for (const MarkedClass& marked : classifier) {
-    for (const Mark& mark : marked.marks) {
-      vectors.conservativeResize(vectors.rows() + 1, Eigen::NoChange);
-      vectors.bottomRows(1) = mark.vector;
-    }
+    for (const Mark& mark : marked.marks) append_rows(vectors, mark.vector);
   }
   return vectors;
 }

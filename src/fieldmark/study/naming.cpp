@@ -21,11 +21,8 @@ FoundMarks name_groups(const std::vector<Rows>& groups, const Inputs& inputs, co
       words.vocabulary(vectors, {std::vector<int>(rows.size()), individuals, 1}, senses.phrases);
   vocabulary.subject_of_class.assign(groups.size(), 0);
   const int count = static_cast<int>(groups.size());
-  const SearchOptions options{.marks = 3,
-                              .least_contrast = 0.3F,
-                              .context_merit = 1,
-                              .mutant_budget = 6 * count,
-                              .seed = inputs.seed};
+  const SearchOptions options{
+      .marks = 3, .least_contrast = 0.3F, .context_merit = 1, .budget = 16 * count, .seed = inputs.seed};
   return find_marks(vectors, {labels, individuals, count}, vocabulary, senses, options);
 }
 

@@ -18,6 +18,7 @@ inline vips::VImage paint(int width, int height, int bands, const Painter& paint
                           VipsBandFormat format = VIPS_FORMAT_UCHAR) {
   start_vips();
   std::vector<float> values;
+  values.reserve(static_cast<std::size_t>(width) * height * bands);
   for (int index = 0; index < width * height * bands; ++index)
     values.push_back(
         static_cast<float>(painter(index / bands % width, index / bands / width, index % bands)));

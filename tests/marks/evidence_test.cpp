@@ -70,6 +70,7 @@ TEST(Prediction, ReasonsExplainTheLeadOverTheRunnerUp) {
   Mark big{.text = "big", .prompt = "big", .weight = 3, .average = 0.5F, .vector = RowVector{{0, 0, 1}}};
   Classifier classifier{{"first", 0, {red, big}}, {"far", -9, {}}};
   big.weight = 1;
+  big.prompt = "a close up photo of big";
   classifier.push_back({"second", 1, {blue, big}});
 
   const Matrix image{{0.75F, 0, 0.75F}};

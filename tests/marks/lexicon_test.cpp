@@ -72,6 +72,7 @@ TEST(UserPhrases, AreKeptAsWrittenAndGiveAwayTheirPart) {
               ElementsAre("a {} with a red upper tail", "a {} with a  blue upper tail",
                           "a {} with a {subject} {}", "a {} with shy"));
   EXPECT_EQ(slots[0].part, "upper tail");
+  EXPECT_EQ(slots_from({{"spots on it", "x"}, {"stripes on it", "x"}}, true)[0].part, "");
   EXPECT_THAT(prompts_of({.name = "a bird", .slots = slots_from({{"red", "x"}, {"blue", "x"}}, false)}),
               ElementsAre("red", "blue"));
 }

@@ -34,7 +34,7 @@ class Search : public testing::Test {
     world.show(2, third, "beast feathered antlers flippers");
   }
 
-  void expect_three_kinds(const Classifier& found) {
+  void expect_three_kinds(const Classifier& found) const {
     EXPECT_THAT(texts(found[0]), testing::IsSupersetOf({"furry", "hooves"}));
     EXPECT_THAT(texts(found[0]), testing::IsSubsetOf({"furry", "horns", "hooves"}));
     EXPECT_THAT(texts(found[1]), testing::IsSubsetOf({"scaly", "horns", "claws"}));

@@ -39,7 +39,7 @@ void remove_guards(Cells& cells) {
 }
 
 std::string csv_cell(std::string_view text) {
-  const std::string cell = (is_formula(text) ? "'" : "") + valid_utf8(text);
+  std::string cell = (is_formula(text) ? "'" : "") + valid_utf8(text);
   if (cell.find_first_of(",;|\t\"\r\n") == std::string::npos && !cell.starts_with(' ') &&
       !cell.ends_with(' '))
     return cell;

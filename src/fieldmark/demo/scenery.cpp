@@ -90,7 +90,7 @@ void draw_flower(Canvas& canvas, Colour petals) {
 }
 
 void draw_meadow(const Scene& scene) {
-  auto& [canvas, random, horizon] = scene;
+  const auto& [canvas, random, horizon] = scene;
   const Colour grass{random.uniform(68, 140), random.uniform(0.3, 0.48), random.uniform(0.58, 0.68)};
   scene.sky({random.uniform(180, 235), random.uniform(0.45, 0.75), random.uniform(0.74, 0.85)},
             {random.uniform(5, 60), 0.85, random.uniform(0.86, 0.95)});
@@ -177,7 +177,7 @@ void draw_lamp(Canvas& canvas) {
 }
 
 void draw_room(const Scene& scene) {
-  auto& [canvas, random, horizon] = scene;
+  const auto& [canvas, random, horizon] = scene;
   const Colour wall{random.uniform(20, 60), random.uniform(0.25, 0.5), 0.84};
   scene.sky(wall.darker(0.08), wall);
   canvas.blend(rectangle({0, horizon}, {1, 1}), paints::wood.lighter(0.2), paints::wood.lighter(0.42));

@@ -80,6 +80,22 @@ Image decode(const Item& item, int side) {
   return decode_square(bytes, side);
 }
 
+struct Decoded {
+  Rows rows;
+  std::vector<Image> images;
+};
+
+/// Those of `rows` that can be decoded. The others get an entry in `reasons`.
+Decoded decode_batch(const std::vector<Item>& items, std::span<const int> rows, int side,
+                     std::vector<std::string>& reasons) {
+  Decoded decoded;
+  for (const int row : rows) {
+    reasons[row] = failure_of([&] { decoded.images.push_back(decode(items[row], side)); });
+    if (reasons[row].empty()) decoded.rows.push_back(row);
+  }
+  return decoded;
+}
+
 /// Whether each item is among the first of its class in hash order, from which samples are drawn.
 std::vector<bool> likely_samples(const std::vector<Item>& items) {
   const Classes classes = classes_of(items);
@@ -138,12 +154,7 @@ Matrix Embedder::embed_images(Dataset& dataset) {
   const std::vector<bool> keep_regions = likely_samples(items);
   Tally tally(progress_, "Encoding images", gathered.missing().size(), Step::Unit::images);
   for_batches(gathered.missing(), image_batch, tally, [&](std::span<const int> rows) {
-    Rows decoded;
-    std::vector<Image> images;
-    for (const int row : rows) {
-      reasons[row] = failure_of([&] { images.push_back(decode(items[row], side)); });
-      if (reasons[row].empty()) decoded.push_back(row);
-    }
+    const auto [decoded, images] = decode_batch(items, rows, side, reasons);
     if (images.empty()) return;
     const EncodedImages encoded = image_tower_->encode(images);
     Cache::Entries entries;
@@ -162,18 +173,20 @@ Matrix Embedder::embed_images(Dataset& dataset) {
 std::vector<Matrix> Embedder::embed_regions(const std::vector<Item>& items) {
   std::vector<std::string> keys;
   keys.reserve(items.size());
-  for (const Item& item : items) keys.push_back(key("regions", item.hash));
+  for (const Item& item : items) keys.push_back(item.file.empty() ? "" : key("regions", item.hash));
   Gathered gathered(std::move(keys), *cache_);
 
   const int side = gathered.missing().empty() ? 0 : image_tower().side();
+  // Only beside the user's own vectors can a file be unreadable here. It then has no regions.
+  std::vector<std::string> reasons(items.size());
   Tally tally(progress_, "Looking at parts", gathered.missing().size());
   for_batches(gathered.missing(), image_batch, tally, [&](std::span<const int> rows) {
-    std::vector<Image> images;
-    for (const int row : rows) images.push_back(decode(items[row], side));
+    const auto [decoded, images] = decode_batch(items, rows, side, reasons);
+    if (images.empty()) return;
     const EncodedImages encoded = image_tower_->encode(images);
     Cache::Entries entries;
-    for (int index = 0; index < std::ssize(rows); ++index) {
-      entries.push_back(gathered.set(rows[index], packed_regions(encoded, index)));
+    for (int index = 0; index < std::ssize(decoded); ++index) {
+      entries.push_back(gathered.set(decoded[index], packed_regions(encoded, index)));
     }
     cache_->store(entries);
   });

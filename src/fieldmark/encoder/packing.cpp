@@ -40,7 +40,7 @@ std::string pack_regions(const Matrix& regions) {
 }
 
 Matrix unpack_regions(std::string_view packed) {
-  const Eigen::Index rows = static_cast<std::uint8_t>(packed.front());
+  const Eigen::Index rows = packed.empty() ? 0 : static_cast<std::uint8_t>(packed.front());
   if (rows == 0) return {};
   const auto* bytes = reinterpret_cast<const std::int8_t*>(&packed[1]);
   Matrix regions = Eigen::Map<const Bytes>(bytes, rows, (std::ssize(packed) - 1) / rows).cast<float>();

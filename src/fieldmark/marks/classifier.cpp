@@ -6,18 +6,15 @@
 
 namespace fieldmark {
 
-// A phrase that both classes have counts once, by the difference of its weights.
+// A phrase that both classes have counts once, whichever way each of them words it.
 std::vector<Reason> reasons_for(const Prediction& prediction, const Classifier& classifier,
                                 const RowVector& image) {
   std::vector<Reason> reasons;
-  std::vector<std::string_view> prompts;
+
   const auto add = [&](const Mark& mark, float sign) {
     const float excess = mark.vector.dot(image) - mark.average;
-    const auto place = std::ranges::find(prompts, mark.prompt) - prompts.begin();
-    if (place == std::ssize(prompts)) {
-      prompts.push_back(mark.prompt);
-      reasons.push_back({.text = mark.text, .present = excess > 0});
-    }
+    const auto place = std::ranges::find(reasons, mark.text, &Reason::text) - reasons.begin();
+    if (place == std::ssize(reasons)) reasons.push_back({.text = mark.text, .present = excess > 0});
     reasons[place].contribution += sign * mark.weight * excess;
   };
   for (const Mark& mark : classifier[prediction.label].marks) add(mark, 1);

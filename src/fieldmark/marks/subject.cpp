@@ -54,6 +54,14 @@ std::string shared_ending(const std::vector<std::string>& phrases) {
   return "";
 }
 
+/// "upper tail" could; "up", as in "standing up", and "on it" could not.
+bool could_be_a_part(const std::string& ending) {
+  return std::ranges::none_of(
+      std::initializer_list<const char*>{" up ", " down ", " out ", " off ", " on ", " in ", " of ", " to ",
+                                         " at ", " over ", " it ", " its ", " the ", " a "},
+      [&](const char* word) { return (" " + ending + " ").find(word) != std::string::npos; });
+}
+
 }  // namespace
 
 std::string_view name_of(MarkKind kind) { return kind == MarkKind::context ? "context" : "feature"; }
@@ -83,7 +91,7 @@ std::vector<Slot> slots_from(const std::vector<UserPhrase>& phrases, bool has_su
     if (std::ranges::find(values, text) == values.end()) values.push_back(text);
   }
   for (Slot& slot : slots) {
-    slot.part = shared_ending(slot.values);
+    if (const std::string ending = shared_ending(slot.values); could_be_a_part(ending)) slot.part = ending;
     if (!has_subject) slot.prompt = "{}";
     if (slot.part.empty()) continue;
     slot.phrase = "{} " + slot.part;

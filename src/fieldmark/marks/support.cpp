@@ -34,8 +34,9 @@ Testimony hear(const PhraseBank& bank, const std::vector<int>& phrases, const Wi
 
 /// The wins of one phrase in each individual of one class.
 Matrix wins_in_class(const PhraseBank& bank, int phrase, const Witness& witness, int label) {
-  Rows rows = first_individuals(witness.examples, 200);
+  Rows rows = all_rows(witness.examples.size());
   std::erase_if(rows, [&](int row) { return witness.examples.labels[row] != label; });
+  rows = take(rows, first_individuals(witness.examples.subset(rows), 200));
   return wins(bank, {phrase}, take_rows(witness.vectors, rows));
 }
 
@@ -75,9 +76,10 @@ Support::Support(const PhraseBank& bank, const Witnesses& witnesses, const std::
 void Support::measure_slot(int slot, const std::vector<int>& phrases) {
   const Slot& about = bank_->slots()[slot];
   const Testimony whole = hear(*bank_, phrases, witnesses_->whole());
-  const Testimony close_up = hear(*bank_, phrases, witnesses_->close_up(slot));
+  const Witness& patches = witnesses_->close_up(slot);
+  const Testimony close_up = &patches == &witnesses_->whole() ? whole : hear(*bank_, phrases, patches);
   for (int label = 0; label < shares_.rows(); ++label) {
-    const Testimony& near = witnesses_->close_up(slot).examples.class_sizes[label] > 0 ? close_up : whole;
+    const Testimony& near = patches.examples.class_sizes[label] > 0 ? close_up : whole;
     for (int index = 0; index < std::ssize(phrases); ++index) {
       shares_(label, phrases[index]) = combined(whole.shares(label, index), near.shares(label, index), about);
       errors_(label, phrases[index]) = (about.part.empty() ? whole : near).errors(label, index);
@@ -147,7 +149,9 @@ bool Support::holds(int label, int phrase) const {
 float Support::stability(int label, int phrase, std::uint64_t seed) const {
   constexpr int resamples = 200;
   const Matrix whole = wins_in_class(*bank_, phrase, witnesses_->whole(), label);
-  const Matrix close_up = wins_in_class(*bank_, phrase, witnesses_->close_up((*bank_)[phrase].slot), label);
+  const Witness& patches = witnesses_->close_up((*bank_)[phrase].slot);
+  const Matrix close_up =
+      patches.examples.class_sizes[label] > 0 ? wins_in_class(*bank_, phrase, patches, label) : whole;
   Random random(seed, phrase);
   int held = 0;
   for (int resample = 0; resample < resamples; ++resample) {

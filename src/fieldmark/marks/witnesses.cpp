@@ -8,20 +8,27 @@
 namespace fieldmark {
 namespace {
 
-/// A matrix for each thing that `finder` finds, with a row per image. None if the encoder has no regions.
-std::vector<Matrix> find_parts(const PartFinder& finder, std::span<const int> rows,
-                               const EmbedRegions& embed) {
+/// A matrix for each thing that `finder` finds, with a row per image. Images without regions leave `rows`.
+std::vector<Matrix> find_parts(const PartFinder& finder, Rows& rows, const EmbedRegions& embed) {
   constexpr std::size_t chunk = 256;  // Regions are large, so only this many images' are held at once.
-  std::vector<Matrix> parts;
+  std::vector<Matrix> by_image;
+  Rows seen;
   for (std::size_t first = 0; first < rows.size(); first += chunk) {
-    std::vector<Matrix> found = embed(rows.subspan(first, std::min(chunk, rows.size() - first)));
-    if (found.front().size() == 0) return {};
-    parallel_for(found.size(), [&](int index) { found[index] = finder.find(found[index]); });
-    parts.resize(found.front().rows(), Matrix(rows.size(), found.front().cols()));
-    for (int part = 0; part < std::ssize(parts); ++part) {
-      for (int index = 0; index < std::ssize(found); ++index)
-        parts[part].row(first + index) = found[index].row(part);
+    std::vector<Matrix> found = embed(std::span(rows).subspan(first, std::min(chunk, rows.size() - first)));
+    parallel_for(found.size(), [&](int index) {
+      if (found[index].size() > 0) found[index] = finder.find(found[index]);
+    });
+    for (std::size_t index = 0; index < found.size(); ++index) {
+      if (found[index].size() == 0) continue;
+      seen.push_back(rows[first + index]);
+      by_image.push_back(std::move(found[index]));
     }
+  }
+  rows = seen;
+  if (rows.empty()) return {};
+  std::vector<Matrix> parts(by_image.front().rows(), Matrix(rows.size(), by_image.front().cols()));
+  for (int part = 0; part < std::ssize(parts); ++part) {
+    for (int image = 0; image < std::ssize(rows); ++image) parts[part].row(image) = by_image[image].row(part);
   }
   return parts;
 }
@@ -46,10 +53,11 @@ void Witnesses::add_close_ups(int subject, const PhraseBank& bank, const Vocabul
   const Examples& examples = whole().examples;
   Rows rows = first_individuals(examples, std::clamp(3000 / examples.class_count, 8, 32));
   std::erase_if(rows, [&](int row) { return vocabulary.subject_of_class[examples.labels[row]] != subject; });
-  const Examples sample = examples.subset(rows);
+
   std::vector<Matrix> found =
       find_parts({vocabulary.subjects[subject].name, parts, senses.phrases}, rows, senses.regions);
   if (found.empty()) return;
+  const Examples sample = examples.subset(rows);
 
   const int first = static_cast<int>(witnesses_.size());
   for (Matrix& vectors : found) witnesses_.push_back({sample, std::move(vectors)});

@@ -16,13 +16,28 @@ namespace {
 using Cells = std::vector<std::string>;
 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
-/// NaN if the cell is not a number. Only order matters to the test, so a decimal comma is read as a point.
+/// NaN if the cell is not a number. A comma is a decimal one.
 double number_in(std::string cell) {
   std::ranges::replace(cell, ',', '.');
   double number = unknown;
   const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
   return failure == std::errc() && end == cell.data() + cell.size() && std::isfinite(number) ? number
                                                                                              : unknown;
+}
+
+/// Takes the commas out of a column of numbers in which each is followed by just three digits, as in "1,200".
+Cells without_thousands_commas(Cells cells) {
+  const auto is_grouped = [](const std::string& cell) {
+    for (auto comma = cell.find(','); comma != std::string::npos; comma = cell.find(',', comma + 1)) {
+      const bool after_zero = comma == 1 && cell.front() == '0';
+      if (after_zero || std::min(cell.find_first_not_of("0123456789", comma + 1), cell.size()) != comma + 4)
+        return false;
+    }
+    return true;
+  };
+  if (!std::ranges::all_of(cells, is_grouped)) return cells;
+  for (auto& cell : cells) std::erase(cell, ',');
+  return cells;
 }
 
 /// Numbers with many different values are a measurement; a few are codes.
@@ -60,9 +75,27 @@ Cells cells_of(const auto& records, const auto& cell) {
   return cells;
 }
 
-/// The name of the folder that holds the file, which is the same for train/cat and test/cat.
-std::string folder_of(const Item& item) {
-  return valid_utf8(Path(item.path).parent_path().filename().string());
+/// The names of the folders above the file, the nearest first, but for those of its split and its class.
+Cells folders_of(const Item& item) {
+  Cells names;
+  for (const Path& folder : Path(item.path).parent_path()) {
+    std::string name = valid_utf8(folder.string());
+    if (split_named(name) == Split::none && folded(name) != folded(item.label))
+      names.insert(names.begin(), std::move(name));
+  }
+  return names;
+}
+
+void add_folders(Covariates& covariates, const Dataset& dataset) {
+  constexpr std::size_t levels = 3;
+  std::vector<Cells> columns(levels, Cells(dataset.items.size(), "none"));
+  for (std::size_t row = 0; row < dataset.items.size(); ++row) {
+    const Cells names = folders_of(dataset.items[row]);
+    for (std::size_t level = 0; level < std::min(levels, names.size()); ++level)
+      columns[level][row] = names[level];
+  }
+  for (std::size_t level = 0; level < levels; ++level)
+    add(covariates, {"folder", level == 0 ? "folder" : "outer folder"}, columns[level]);
 }
 
 void add_image_facts(Covariates& covariates, const Dataset& dataset, const Rows& rows) {
@@ -96,11 +129,12 @@ Covariates gather_covariates(const Inputs& inputs, const Rows& rows) {
   const Dataset& dataset = inputs.dataset;
   for (std::size_t column = 0; column < dataset.columns.size(); ++column) {
     add(covariates, {"column", dataset.columns[column]},
-        cells_of(dataset.items, [&](const Item& item) { return tidy_spaces(item.cells[column]); }));
+        without_thousands_commas(
+            cells_of(dataset.items, [&](const Item& item) { return tidy_spaces(item.cells[column]); })));
   }
   add(covariates, {"column", "split"},
       cells_of(dataset.items, [](const Item& item) { return std::string(to_string(item.split)); }));
-  add(covariates, {"folder", "folder"}, cells_of(dataset.items, folder_of));
+  add_folders(covariates, dataset);
   add_image_facts(covariates, dataset, rows);
   return covariates;
 }

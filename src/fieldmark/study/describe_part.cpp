@@ -24,8 +24,12 @@ class FieldGuide {
   [[nodiscard]] Json entry(int label, const RowVector& centre) const {
     const Vocabulary& vocabulary = description_->vocabulary;
     Json marks = Json::array();
-    for (const Mark& mark : description_->found.classifier[label].marks)
-      marks.push_back(mark_entry(label, mark));
+    const std::vector<Mark>& own = description_->found.classifier[label].marks;
+    Matrix contrasts(0, judged_vectors_.cols());
+    for (const Mark& mark : own) append_rows(contrasts, mark.contrast);
+    const Matrix scores = row_products(contrasts, judged_vectors_);
+    for (int index = 0; index < std::ssize(own); ++index)
+      marks.push_back(mark_entry(label, own[index], {scores.row(index).data(), judged_labels_.size()}));
     const auto is_own = [&](int row) { return description_->plan.labels[row] == label; };
     const auto is_right = [&](int row) {
       return is_own(row) && description_->predictions[row].label == label;
@@ -62,13 +66,11 @@ class FieldGuide {
     return chosen;
   }
 
-  [[nodiscard]] Json mark_entry(int label, const Mark& mark) const {
-    const Matrix scores = row_products(judged_vectors_, mark.contrast);
+  [[nodiscard]] Json mark_entry(int label, const Mark& mark, std::span<const float> judged_scores) const {
     // After a cross-validation the kept marks have seen every image, so no image can vouch for them.
-    const Json unseen_separation =
-        description_->plan.cross_validated()
-            ? Json()
-            : figure(separation({scores.data(), judged_labels_.size()}, judged_labels_, label));
+    const Json unseen_separation = description_->plan.cross_validated()
+                                       ? Json()
+                                       : figure(separation(judged_scores, judged_labels_, label));
     Rows rows = ranked(label, mark.contrast);
     const std::size_t shown = std::min<std::size_t>(3, rows.size() / 2);
     Json strongest = inputs_->hashes(rows, shown);
@@ -139,6 +141,15 @@ std::vector<std::string> notes(const Words& words, const Description& descriptio
         fmt::format("The lexicon has no slots for \"{}\", so general phrases were used. Your own --phrases "
                     "may fit better.",
                     vocabulary.common_subject()));
+  }
+  const auto is_training = [&](int row) {
+    return description.plan.labels[row] >= 0 && description.plan.splits[row] != Split::test;
+  };
+  if (const auto training = std::ranges::count_if(all_rows(description.plan.labels.size()), is_training);
+      training > std::ssize(description.plan.learning)) {
+    notes.push_back(fmt::format(
+        "The marks and their controls were learned from a sample of {} of the {} training images.",
+        description.plan.learning.size(), training));
   }
   if (!description.plan.left_out.empty()) {
     notes.push_back(

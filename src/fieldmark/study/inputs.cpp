@@ -37,8 +37,9 @@ std::vector<int> given_individuals(const Dataset& dataset, int column) {
 /// Near-copies are judged against the distance to the fifth neighbour. Where most classes are smaller than
 /// that, it is the distance between classes, and each would pass for one burst. So their means are taken away
 /// first.
-std::vector<int> individuals_of(const Matrix& vectors, const Classes& classes,
-                                const std::vector<int>& given) {
+std::vector<int> individuals_of(const Matrix& vectors, const Inputs& inputs) {
+  const Classes& classes = inputs.classes;
+  const std::vector<int>& given = inputs.given_individuals;
   constexpr std::size_t tiny = 5;
   const auto members = rows_by_group(classes.labels, static_cast<int>(classes.names.size()));
   const auto is_tiny = [&](int label) { return members[label].size() <= tiny; };
@@ -49,6 +50,11 @@ std::vector<int> individuals_of(const Matrix& vectors, const Classes& classes,
     if (rows.size() < 2) continue;
     const RowVector mean = take_rows(vectors, rows).colwise().mean();
     for (const int row : rows) centred.row(row) -= mean;
+  }
+  // One file under two labels would now have two vectors.
+  std::map<std::string_view, int> first_rows;
+  for (int row = 0; row < centred.rows(); ++row) {
+    centred.row(row) = centred.row(first_rows.try_emplace(inputs.dataset.items[row].hash, row).first->second);
   }
   return find_individuals(centred, given);
 }
@@ -95,14 +101,12 @@ const View& Inputs::subclass_view() const {
 }
 
 Senses Inputs::senses(Rows rows) const {
-  Senses senses{
-      .phrases = [this](std::span<const std::string> phrases) { return embedder->embed_phrases(phrases); }};
-  if (std::ranges::none_of(rows, [&](int row) { return dataset.items[row].file.empty(); })) {
-    senses.regions = [this, rows = std::move(rows)](std::span<const int> sample) {
-      return embedder->embed_regions(take(dataset.items, take(rows, sample)));
-    };
-  }
-  return senses;
+  return {
+      .phrases = [this](std::span<const std::string> phrases) { return embedder->embed_phrases(phrases); },
+      .regions =
+          [this, rows = std::move(rows)](std::span<const int> sample) {
+            return embedder->embed_regions(take(dataset.items, take(rows, sample)));
+          }};
 }
 
 Rows Inputs::in_hash_order(Rows rows) const {
@@ -131,8 +135,8 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
   if (inputs.other_view) inputs.other_view->align_with(inputs.dataset);
   inputs.classes = classes_of(inputs.dataset.items);
   inputs.given_individuals = given_individuals(inputs.dataset, column);
-  inputs.individuals = individuals_of(inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors,
-                                      inputs.classes, inputs.given_individuals);
+  inputs.individuals =
+      individuals_of(inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors, inputs);
   return inputs;
 }
 

@@ -15,6 +15,34 @@ namespace {
 std::string number_text(int index) { return index < 0 ? "" : std::to_string(index + 1); }
 Json number_json(int index) { return index < 0 ? Json() : Json(index + 1); }
 
+/// The subclasses, or the sides of an unsure split, as places in the tree.
+std::vector<int> offered_groups(const ClassSubclasses& of_class) {
+  if (of_class.verdict == Verdict::unsure) return of_class.tree.front().children;
+  std::vector<int> groups(of_class.subclasses.size());
+  std::ranges::transform(of_class.subclasses, groups.begin(), &Subclass::group);
+  return groups;
+}
+
+template <typename Holder>
+std::vector<Rows> rows_of(const std::vector<Holder>& holders) {
+  std::vector<Rows> rows(holders.size());
+  std::ranges::transform(holders, rows.begin(), &Holder::rows);
+  return rows;
+}
+
+/// The result as it would be if every unsure split were taken.
+Subclasses with_unsure_splits(Subclasses found) {
+  for (ClassSubclasses& of_class : found.classes) {
+    if (of_class.verdict != Verdict::unsure) continue;
+    for (const int side : offered_groups(of_class)) {
+      for (const int row : of_class.tree[side].rows)
+        found.rows[row].subclass = static_cast<int>(of_class.subclasses.size());
+      of_class.subclasses.push_back({.group = side});
+    }
+  }
+  return found;
+}
+
 Json marks_json(const std::vector<Mark>& marks) {
   Json json = Json::array();
   for (const Mark& mark : marks) {
@@ -58,8 +86,8 @@ class SubclassReport {
 
   [[nodiscard]] Json class_entry(int label) const {
     const ClassSubclasses& of_class = found_->classes[label];
-    std::vector<Rows> groups;
-    for (const Subclass& subclass : of_class.subclasses) groups.push_back(of_class.tree[subclass.group].rows);
+    const std::vector<Rows> groups = rows_of(take(of_class.tree, offered_groups(of_class)));
+    const bool is_unsure = of_class.verdict == Verdict::unsure;
     const FoundMarks names = name(groups);
     return {{"name", inputs_->classes.names[label]},
             {"verdict", name_of(of_class.verdict)},
@@ -69,15 +97,14 @@ class SubclassReport {
             {"images", of_class.tree.front().rows.size()},
             {"individuals", of_class.individuals},
             {"smallest_visible", of_class.smallest_visible},
-            {"groups", subclass_entries(of_class, groups, names)},
-            {"best_split", best_split(of_class)},
+            {"groups", is_unsure ? Json::array() : subclass_entries(of_class, groups, names)},
+            {"best_split", is_unsure ? group_entries(groups, names) : Json::array()},
             {"follows", context_followed(names.context, groups)},
             {"tree", tree(of_class)}};
   }
 
   [[nodiscard]] Json factor() const {
-    std::vector<Rows> levels;
-    for (const FactorLevel& level : found_->factor) levels.push_back(level.rows);
+    const std::vector<Rows> levels = rows_of(found_->factor);
     std::vector<Rows> compared = levels;
     if (levels.size() == 1) compared.push_back(rest_of_its_classes(found_->factor.front()));
     Json entries = group_entries(levels, name(compared));
@@ -136,13 +163,6 @@ class SubclassReport {
       entries[index]["peculiar"] = of_class.subclasses[index].peculiar;
     }
     return entries;
-  }
-
-  [[nodiscard]] Json best_split(const ClassSubclasses& of_class) const {
-    std::vector<Rows> groups;
-    if (of_class.verdict != Verdict::unsure) return Json::array();
-    for (const int child : of_class.tree.front().children) groups.push_back(of_class.tree[child].rows);
-    return group_entries(groups, name(groups));
   }
 
   [[nodiscard]] Json tree(const ClassSubclasses& of_class) const {
@@ -206,22 +226,11 @@ Json wrong_labels(const Inputs& inputs, const Subclasses& found) {
   return json;
 }
 
-/// Each row's side of its class's best split, where the verdict is "unsure".
-std::vector<std::string> unsure_groups(const Subclasses& found) {
-  std::vector<std::string> cells(found.rows.size());
-  for (const ClassSubclasses& of_class : found.classes) {
-    if (of_class.verdict != Verdict::unsure) continue;
-    const std::vector<int>& sides = of_class.tree.front().children;
-    for (int side = 0; side < std::ssize(sides); ++side) {
-      for (const int row : of_class.tree[sides[side]].rows) cells[row] = number_text(side);
-    }
-  }
-  return cells;
-}
-
-Columns columns(const Subclasses& found) {
-  Columns columns{{"unsure_group", unsure_groups(found)}};
-  for (const Membership& member : found.rows) {
+Columns columns(const Subclasses& found, const Subclasses& offered) {
+  Columns columns;
+  for (std::size_t row = 0; row < found.rows.size(); ++row) {
+    const Membership& member = found.rows[row];
+    columns["unsure_group"].push_back(member.subclass < 0 ? number_text(offered.rows[row].subclass) : "");
     columns["subclass"].push_back(number_text(member.subclass));
     columns["subclass_confidence"].push_back(member.subclass < 0 ? ""
                                                                  : fmt::format("{:.3f}", member.confidence));
@@ -242,14 +251,15 @@ Part subclass_part(const Inputs& inputs, const Words& words, const Progress& pro
   const SubclassReport report(inputs, words, found);
   Json classes = Json::array();
   for (int label = 0; label < class_count; ++label) classes.push_back(report.class_entry(label));
-  add_confounds(classes, inputs, found);
+  const Subclasses offered = with_unsure_splits(found);
+  add_confounds(classes, inputs, offered);
   return {.name = "subclasses",
           .result = {{"view", inputs.subclass_view().name},
                      {"classes", classes},
                      {"factor", report.factor()},
                      {"wrong_labels", wrong_labels(inputs, found)},
                      {"seconds", {{"search", figure(seconds)}}}},
-          .columns = columns(found)};
+          .columns = columns(found, offered)};
 }
 
 }  // namespace fieldmark

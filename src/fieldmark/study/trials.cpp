@@ -10,6 +10,7 @@ namespace {
 
 constexpr int fewest_to_hold_out = 12;  // Below this, a quarter is too few to judge a class by.
 constexpr int folds = 5;
+constexpr std::size_t small_set = 2000;
 constexpr std::size_t class_limit = 5000;
 
 void check_sizes(const Dataset& dataset, const std::vector<std::string>& names,
@@ -44,16 +45,18 @@ std::vector<int> learnable_sizes(const Inputs& inputs, const std::vector<Split>&
   return sizes;
 }
 
-/// No test images where the data names none and a class is too small to spare some.
+/// No test images where the data names none and classes are too small to spare some: any class of a small
+/// set, or most of a large one.
 std::vector<Split> choose_splits(const Inputs& inputs) {
   std::vector<Item> items = inputs.dataset.items;
   const std::vector<Split> all_training(items.size(), Split::train);
+  const std::vector<int> sizes = learnable_sizes(inputs, all_training);
   const auto is_small = [](int size) { return size >= fewest_to_learn && size < fewest_to_hold_out; };
   const auto is_held_out = [](const Item& item) {
     return item.split == Split::val || item.split == Split::test;
   };
   if (std::ranges::none_of(items, is_held_out) &&
-      std::ranges::any_of(learnable_sizes(inputs, all_training), is_small)) {
+      std::ranges::count_if(sizes, is_small) > (items.size() <= small_set ? 0 : std::ssize(sizes) / 2)) {
     return {all_training};
   }
   assign_splits(items, inputs.individuals, inputs.seed);
@@ -73,17 +76,24 @@ std::vector<Trial> cross_validation(const Inputs& inputs, const TrialPlan& plan)
   return trials;
 }
 
-/// The search's time and memory grow with images × classes, and past this many images marks no longer change.
-Rows capped(const Rows& rows, const TrialPlan& plan) {
+/// The search's time and memory grow with images × classes, so each class gives it a sample: different
+/// individuals first, then their other rows.
+Rows capped(const Rows& rows, const TrialPlan& plan, const Inputs& inputs) {
   const std::size_t classes = plan.names.size();
   std::vector<std::size_t> room(
       classes, std::clamp<std::size_t>(20'000'000 / (classes * classes), fewest_to_learn + 1, 2000));
-  Rows kept;
-  for (const int row : rows) {
-    if (room[plan.labels[row]] == 0) continue;
-    --room[plan.labels[row]];
-    kept.push_back(row);
+  std::vector<bool> taken(plan.labels.size());
+  std::set<std::pair<int, int>> seen;
+  for (const bool new_only : {true, false}) {
+    for (const int row : rows) {
+      if (taken[row] || room[plan.labels[row]] == 0) continue;
+      if (!seen.emplace(plan.labels[row], inputs.individuals[row]).second && new_only) continue;
+      --room[plan.labels[row]];
+      taken[row] = true;
+    }
   }
+  Rows kept = rows;
+  std::erase_if(kept, [&](int row) { return !taken[row]; });
   return kept;
 }
 
@@ -115,8 +125,8 @@ TrialPlan plan_trials(const Inputs& inputs) {
     if (plan.labels[row] >= 0) (plan.splits[row] == Split::test ? tests : plan.learning).push_back(row);
   }
   plan.trials = tests.empty() ? cross_validation(inputs, plan) : std::vector{Trial{plan.learning, tests}};
-  plan.learning = capped(plan.learning, plan);
-  for (Trial& trial : plan.trials) trial.learning = capped(trial.learning, plan);
+  plan.learning = capped(plan.learning, plan, inputs);
+  for (Trial& trial : plan.trials) trial.learning = capped(trial.learning, plan, inputs);
   return plan;
 }
 

@@ -1,5 +1,7 @@
 #include "fieldmark/study/words.hpp"
 
+#include <algorithm>
+
 #include "fieldmark/data/table.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/marks/lexicon_files.hpp"
@@ -44,7 +46,9 @@ Vocabulary Words::vocabulary(const MatrixView& vectors, const Examples& examples
                 {lexicon_.subject_called(subject_)}, all_the_first, lexicon_.context, lexicon_.small_parts};
   if (user_slots_.empty()) return vocabulary;
   // The subject is still needed, to find parts and to ask about the context.
-  return {{{.name = vocabulary.common_subject(), .slots = user_slots_}},
+  return {{{.name = vocabulary.common_subject(),
+            .slots = user_slots_,
+            .fills_frame = std::ranges::all_of(vocabulary.subjects, &Subject::fills_frame)}},
           all_the_first,
           lexicon_.context,
           lexicon_.small_parts,

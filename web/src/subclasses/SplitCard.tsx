@@ -62,6 +62,7 @@ export function SplitCard({ entry }: { entry: JudgedClass }) {
       subtitle={`${counted(entry.images, "image")} · strength ${entry.strength.toFixed(2)}`}
     >
       <Groups entry={entry} groups={ownGroups(entry)} />
+      {entry.best_split.length > 0 && <Confounds follows={entry.follows} />}
       {entry.best_split.map((group, index) => (
         <Members key={index} title={`Side ${index + 1}`} group={group} />
       ))}

@@ -50,7 +50,7 @@ function subclassHeadline(part: Subclasses): string {
 
 export function subclassAnswer(part: Subclasses): Answer {
   const recurring = new Set(part.factor.flatMap((level) => level.classes)).size;
-  const following = part.classes.flatMap((entry) => entry.follows.slice(0, 1));
+  const following = withVerdict(part, "splits").flatMap((entry) => entry.follows.slice(0, 1));
   const followed = listed([...new Set(following.map(confoundName))], 3);
   const unsure = withVerdict(part, "unsure").length;
   const silent = withVerdict(part, "no_evidence").length;

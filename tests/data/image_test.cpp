@@ -6,6 +6,9 @@
 #include "fieldmark/base/parallel.hpp"
 #include "support/scratch.hpp"
 
+// This header needs the others of libvips first.
+#include <vips/vector.h>
+
 namespace fieldmark {
 namespace {
 
@@ -188,6 +191,13 @@ TEST(Image, GivesTheSamePixelsOnEveryThread) {
   std::vector<std::vector<std::uint8_t>> results(24);
   parallel_for(results.size(), [&](int index) { results[index] = decode_square(file, 32).pixels; });
   EXPECT_THAT(results, testing::Each(decode_square(file, 32).pixels));
+}
+
+// The hang that this prevents takes thousands of images on several threads to show, and then only now and
+// again.
+TEST(Decoding, CompilesNoCodeAtRunTime) {
+  encode_jpeg({1, 1, {0, 0, 0}}, 80);
+  EXPECT_FALSE(vips_vector_isenabled());
 }
 
 }  // namespace

@@ -25,8 +25,7 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
       "\xEF\xBB\xBFpath,label\r\na.jpg,\"héron, cendré\"\r\nb.jpg,bécasse",
       "path;label\ra.jpg;héron, cendré\rb.jpg;bécasse\r",
       "sep=;\nBirds, by site, 2020\n;;\npath;label;\na.jpg;héron, cendré;\n\nb.jpg ; bécasse;\n;;\n",
-      "path;label\r\na.jpg;h\xE9ron, cendr\xE9\r\nb.jpg;b\xE9"
-      "casse\r\n",
+      "path;label\r\na.jpg;h\351ron, cendr\351\r\nb.jpg;b\351casse\r\n",
       utf16(u"\uFEFFpath\tlabel\r\na.jpg\théron, cendré\r\nb.jpg\tbécasse\r\n")};
   for (const std::string& file : files) {
     const Table table = read(file);

@@ -1,5 +1,7 @@
 #include "fieldmark/data/image_file.hpp"
 
+#include <vips/vector.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -78,6 +80,9 @@ void start_vips() {
     if (VIPS_INIT("fieldmark") != 0) throw Error("cannot start libvips: {}", vips_error_buffer());
     vips_concurrency_set(1);
     vips_cache_set_max(0);
+    // Its vector code is compiled per image by liborc, whose allocator can loop for ever when two threads use
+    // it.
+    vips_vector_set_enabled(FALSE);
   });
 }
 
@@ -106,7 +111,7 @@ VImage ImageFile::open(int enough) const {
     check_size(header.width, header.height);
     return load_bmp(bytes_);
   }
-  const VImage image = load(1);
+  VImage image = load(1);
   check_size(image.width(), image.height());
   if (enough == 0 || std::string_view(format_.loader) != jpeg.loader) return image;
   int shrink = 1;

@@ -99,8 +99,9 @@ Matrix fit_softmax(const LinearModel& model, const Examples& examples, float rid
     if (-slope < 2 * tolerance * loss) break;
 
     const Matrix change = model.logits(step);
-    for (float length = 1;; length /= 2) {
-      if (length < 1e-4F) return parameters;
+    for (int halvings = 0;; ++halvings) {
+      if (halvings > 13) return parameters;
+      const float length = 1.0F / static_cast<float>(1 << halvings);
       const double next = objective(parameters + length * step, logits + length * change);
       if (next > loss + 0.1 * length * slope) continue;
       parameters += length * step;

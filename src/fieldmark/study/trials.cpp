@@ -49,7 +49,7 @@ std::vector<int> learnable_sizes(const Inputs& inputs, const std::vector<Split>&
 /// set, or most of a large one.
 std::vector<Split> choose_splits(const Inputs& inputs) {
   std::vector<Item> items = inputs.dataset.items;
-  const std::vector<Split> all_training(items.size(), Split::train);
+  std::vector<Split> all_training(items.size(), Split::train);
   const std::vector<int> sizes = learnable_sizes(inputs, all_training);
   const auto is_small = [](int size) { return size >= fewest_to_learn && size < fewest_to_hold_out; };
   const auto is_held_out = [](const Item& item) {
@@ -57,7 +57,7 @@ std::vector<Split> choose_splits(const Inputs& inputs) {
   };
   if (std::ranges::none_of(items, is_held_out) &&
       std::ranges::count_if(sizes, is_small) > (items.size() <= small_set ? 0 : std::ssize(sizes) / 2)) {
-    return {all_training};
+    return all_training;
   }
   assign_splits(items, inputs.individuals, inputs.seed);
   std::vector<Split> splits(items.size());

@@ -16,7 +16,7 @@ IMAGES = 1000
 EXACT_IMAGES = 100
 SPEED_TARGETS = {"float32": 6, "bfloat16": 2}
 COSINE_TARGETS = {"fast": 0.997, "exact": 0.999}
-AWKWARD_FORMS = ("{}!", "(Très) {}", "{}, 3.5 µm", "well-marked “{}”", "{} 鳥", "it's {}; größer")
+AWKWARD_FORMS = ("{}", "{}!", "(Très) {}", "{}, 3.5 µm", "well-marked “{}”", "{} 鳥", "it's {}; größer")
 
 
 class PeerImages(NamedTuple):
@@ -56,13 +56,11 @@ def awkward_phrases(bench: Bench) -> Path:
 
 def mark_vectors(bench: Bench, images: Path, precision: str) -> dict[str, Vectors]:
     """By prompt. The command writes the vectors of its marks, and of no other phrases."""
-    vectors: dict[str, Vectors] = {}
-    for name, options in {"lexicon": [], "awkward": ["--phrases", awkward_phrases(bench)]}.items():
-        run = bench.run(f"{name}-{precision}", "describe", images, "--precision", precision, *options)
-        classes = read_json(run.folder / "classifier.json")["classes"]
-        prompts = [mark["prompt"] for entry in classes for mark in entry["marks"]]
-        vectors.update(zip(prompts, np.load(run.folder / "marks.npy"), strict=True))
-    return vectors
+    words = ["--phrases", awkward_phrases(bench), "--subject", "a bird", "--strictness", 0]
+    run = bench.run(f"phrases-{precision}", "describe", images, "--precision", precision, *words)
+    classes = read_json(run.folder / "classifier.json")["classes"]
+    prompts = [mark["prompt"] for entry in classes for mark in entry["marks"]]
+    return dict(zip(prompts, np.load(run.folder / "marks.npy"), strict=True))
 
 
 def cosine_row(inputs: str, precision: str, ours: Vectors, theirs: Vectors) -> list[object]:
@@ -125,8 +123,8 @@ def tables(bench: Bench) -> Iterator[str]:
         "Cosine to transformers' float32 vectors",
         ["Inputs", "Precision", "Count", "Least", "Mean", "Target", "Met"],
         [*(cosine_row("images", *entry, peers["float32"].vectors) for entry in ours.items()), *phrases],
-        f"The phrases are the distinct marks of two runs on {EXACT_IMAGES} birds in each precision: one with "
-        "the lexicon, one with phrases full of capitals, punctuation, accents and other scripts.",
+        f"The phrases are the distinct marks of a run on {EXACT_IMAGES} birds in each precision, from "
+        "phrases full of capitals, punctuation, accents and other scripts.",
         "Token ids are not measured here, since the command does not show them: the tests in tests/encoder "
         "compare them with ids recorded from transformers. Equal `exact` vectors imply equal ids.",
     )

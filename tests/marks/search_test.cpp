@@ -166,6 +166,31 @@ TEST_F(Search, FlagsAClassThatItsBackdropGivesAway) {
   EXPECT_EQ(found.classifier[0].marks[0].kind, MarkKind::context);
 }
 
+TEST_F(Search, JudgesTheBackdropOnThePatchesAroundTheSubject) {
+  context = {{.name = "backdrop",
+              .kind = MarkKind::context,
+              .prompt = "{subject} {}",
+              .values = {"grass", "sky", "snow"}}};
+  // Feathers put the sky into the whole image's vector, though the class stands on grass like the others.
+  world.show(0, 40, "beast feathered sky");
+  for (const int label : {1, 2, 3}) world.show(label, 40, "beast furry grass");
+  Senses senses = world.senses();
+  senses.regions = [&](std::span<const int> rows) {
+    std::vector<Matrix> regions(rows.size(), Matrix(9, World::width));
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      for (auto cell : regions[index].rowwise())
+        cell = world.image(world.labels[rows[index]] == 3 ? "background snow" : "background grass");
+      regions[index].row(4) = world.vectors.row(rows[index]);
+    }
+    return regions;
+  };
+  const auto found =
+      find_marks(world.vectors, world.examples(), world.vocabulary(slots, context), senses, {}).context;
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].text, "snow");
+  EXPECT_THAT(take(world.labels, found[0].examples), testing::Each(3));
+}
+
 TEST_F(Search, DoesNotFlagContextThatOnlySeparatesOrIsShared) {
   context = {{.name = "backdrop",
               .kind = MarkKind::context,

@@ -23,14 +23,14 @@ double log_chance(double seen, double expected, int count) {
   return -count * (term(seen, expected) + term(1 - seen, 1 - expected));  // Chernoff's.
 }
 
-/// One context slot on all the images. Its values and rivals are numbered from 0.
+/// One context slot on one witness. Its values and rivals are numbered from 0.
 class SlotAudit {
  public:
-  SlotAudit(const PhraseBank& bank, const BankSlot& slot, const Witness& whole)
+  SlotAudit(const PhraseBank& bank, const BankSlot& slot, const Witness& witness)
       : bank_(&bank),
         slot_(&slot),
-        examples_(&whole.examples),
-        scores_(row_products(whole.vectors, take_rows(bank.vectors(), slot.phrases))),
+        examples_(&witness.examples),
+        scores_(row_products(witness.vectors, take_rows(bank.vectors(), slot.phrases))),
         won_(winners(scores_.transpose())),
         shares_(examples_->class_means(take_rows(Matrix::Identity(scores_.cols(), scores_.cols()), won_))),
         means_(examples_->class_means(scores_)) {}
@@ -96,16 +96,21 @@ class SlotAudit {
 
 }  // namespace
 
-std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witness& whole) {
-  const int classes = whole.examples.class_count;
+std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witnesses& witnesses) {
+  const int classes = witnesses.whole().examples.class_count;
   const auto tests = std::ranges::count(bank.slots(), MarkKind::context, &Slot::kind) * classes;
   std::vector<ContextFinding> findings;
   for (const BankSlot& slot : bank.slots()) {
     if (slot.kind != MarkKind::context) continue;
-    const SlotAudit audit(bank, slot, whole);
+    const SlotAudit audit(bank, slot, slot.is_backdrop() ? witnesses.background() : witnesses.whole());
     for (int label = 0; label < classes; ++label) {
-      if (auto found = audit.finding(label, static_cast<double>(tests)))
-        findings.push_back(std::move(*found));
+      auto found = audit.finding(label, static_cast<double>(tests));
+      if (!found) continue;
+      if (slot.is_backdrop()) {
+        for (Rows* rows : {&found->examples, &found->counterexamples})
+          *rows = take(witnesses.background_rows(), *rows);
+      }
+      findings.push_back(std::move(*found));
     }
   }
   std::ranges::stable_sort(findings, std::greater(), &ContextFinding::strength);

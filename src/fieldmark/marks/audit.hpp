@@ -25,7 +25,8 @@ struct ContextFinding {
   [[nodiscard]] float strength() const { return share - share_elsewhere; }
 };
 
-/// The strongest findings first.
-std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witness& whole);
+/// The strongest findings first. The backdrop is judged on the patches around the subject, since in a whole
+/// image wings suggest the sky.
+std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witnesses& witnesses);
 
 }  // namespace fieldmark

@@ -22,7 +22,7 @@ PhraseBank::PhraseBank(const Vocabulary& vocabulary, EmbedPhrases embed) : embed
   }
   const bool has_backdrop = !std::ranges::all_of(subjects, &Subject::fills_frame);
   for (const Slot& slot : vocabulary.context) {
-    if (has_backdrop || slot.name != "backdrop")
+    if (has_backdrop || slot.name != backdrop_slot)
       list_slot(slot, BankSlot::any_subject, vocabulary.common_subject(), listed);
   }
   for (BankSlot& slot : slots_) slot.small = std::ranges::count(vocabulary.small_parts, slot.part) > 0;

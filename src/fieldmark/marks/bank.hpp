@@ -10,6 +10,8 @@
 
 namespace fieldmark {
 
+inline constexpr std::string_view backdrop_slot = "backdrop";
+
 /// The words that a search may use.
 struct Vocabulary {
   std::vector<Subject> subjects;
@@ -43,6 +45,8 @@ struct BankSlot : Slot {
   std::string subject_name;
   bool small = false;        ///< Its part is one of the vocabulary's small parts.
   std::vector<int> phrases;  ///< Its values and rivals; no mutants.
+
+  [[nodiscard]] bool is_backdrop() const { return kind == MarkKind::context && name == backdrop_slot; }
 };
 
 void append_rows(Matrix& matrix, const Matrix& rows);

@@ -49,6 +49,8 @@ Matrix PartFinder::find(const Matrix& regions) const {
                                      matches.topRows(subject + 1).colwise().mean());
   evidence.rowwise() += foreground;
   evidence.row(subject) = foreground;
+  evidence.conservativeResize(subject + 2, Eigen::NoChange);
+  evidence.row(subject + 1) = -foreground;
   Matrix found = product(Matrix(evidence.array().exp()), regions);
   normalize_rows(found);
   return found;

@@ -50,7 +50,7 @@ class Search {
         options_(options),
         bank_(vocabulary, senses.phrases),
         witnesses_(std::move(whole), bank_, vocabulary, senses),
-        context_(audit_context(bank_, witnesses_.whole())),
+        context_(audit_context(bank_, witnesses_)),
         support_(measure_support()),
         budget_(options.budget) {}
 

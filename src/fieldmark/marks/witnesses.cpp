@@ -40,12 +40,16 @@ Witnesses::Witnesses(Witness whole, const PhraseBank& bank, const Vocabulary& vo
     : close_ups_(bank.slots().size()) {
   witnesses_.push_back(std::move(whole));
   if (!senses.regions) return;
+  Matrix backgrounds;
   for (int subject = 0; subject < std::ssize(vocabulary.subjects); ++subject)
-    add_close_ups(subject, bank, vocabulary, senses);
+    add_close_ups(subject, bank, vocabulary, senses, backgrounds);
+  if (background_rows_.empty()) return;
+  Examples seen = this->whole().examples.subset(background_rows_);
+  if (std::ranges::count(seen.class_sizes, 0) == 0) background_ = {std::move(seen), std::move(backgrounds)};
 }
 
 void Witnesses::add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary,
-                              const Senses& senses) {
+                              const Senses& senses, Matrix& backgrounds) {
   std::vector<std::string> parts;
   for (const Slot& slot : vocabulary.subjects[subject].slots) {
     if (!slot.part.empty() && std::ranges::find(parts, slot.part) == parts.end()) parts.push_back(slot.part);
@@ -57,6 +61,9 @@ void Witnesses::add_close_ups(int subject, const PhraseBank& bank, const Vocabul
   std::vector<Matrix> found =
       find_parts({vocabulary.subjects[subject].name, parts, senses.phrases}, rows, senses.regions);
   if (found.empty()) return;
+  append_rows(backgrounds, found.back());
+  background_rows_.insert(background_rows_.end(), rows.begin(), rows.end());
+  found.pop_back();
   const Examples sample = examples.subset(rows);
 
   const int first = static_cast<int>(witnesses_.size());

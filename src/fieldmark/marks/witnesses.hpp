@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "fieldmark/marks/bank.hpp"
@@ -27,11 +28,22 @@ class Witnesses {
   /// encoder has no patches.
   [[nodiscard]] const Witness& close_up(int slot) const { return witnesses_[close_ups_[slot]]; }
 
+  /// The patches around the subject, and for each its row of `whole`; or the whole images, unless all classes
+  /// have some.
+  [[nodiscard]] const Witness& background() const { return background_ ? *background_ : whole(); }
+  [[nodiscard]] Rows background_rows() const {
+    return background_ ? background_rows_ : all_rows(whole().vectors.rows());
+  }
+
  private:
-  void add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses);
+  /// Also appends the backgrounds of the subject's images to `backgrounds`.
+  void add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses,
+                     Matrix& backgrounds);
 
   std::vector<Witness> witnesses_;
   std::vector<int> close_ups_;
+  std::optional<Witness> background_;
+  Rows background_rows_;
 };
 
 /// The first row of each individual, up to `limit` in each class.

@@ -1,5 +1,7 @@
 #include "fieldmark/study/options.hpp"
 
+#include <cmath>
+
 #include "fieldmark/base/error.hpp"
 
 namespace fieldmark {
@@ -9,7 +11,7 @@ void DataOptions::check() const {
 }
 
 void DescribeOptions::check() const {
-  if (!(strictness >= 0 && strictness < 1))
+  if (std::isnan(strictness) || strictness < 0 || strictness >= 1)
     throw UsageError("--strictness is {}, but must be from 0 to below 1", strictness);
   constexpr int most_marks = 20;
   if (marks < 1 || marks > most_marks)

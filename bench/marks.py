@@ -114,7 +114,7 @@ def time_row(bench: Bench, name: str, data: Path) -> list[object]:
 
 def tables(bench: Bench) -> Iterator[str]:
     yield from accuracy_tables(bench)
-    drawn = bench.run("drawn", "demo", "--classes", DRAWN_CLASSES, "--per-class", 8).folder / "creatures"
+    drawn = bench.run("drawn", "demo", "--classes", DRAWN_CLASSES, "--per-class", 5).folder / "creatures"
     sets = {"birds": bench.data / "birds", f"{DRAWN_CLASSES} drawn classes": drawn}
     columns = [
         "Set",

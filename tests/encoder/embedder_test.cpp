@@ -27,7 +27,7 @@ class CountingEncoder : public Encoder, public ImageTower, public TextTower {
 
   EncodedImages encode(std::span<const Image> images) override {
     EncodedImages encoded{measure(images, [](const Image& image) { return image.pixels[0]; })};
-    for (const Image& image : images) encoded.regions.push_back(Matrix{{image.pixels[0] * 1.0F, 100}});
+    for (const Image& image : images) encoded.regions.emplace_back(1, 2) << image.pixels[0], 100;
     return encoded;
   }
 

@@ -99,8 +99,8 @@ std::string counted_bytes(std::size_t size) {
 struct Hub : testing::Test {
   // NOLINTNEXTLINE(modernize-use-nodiscard): many tests want only the download.
   Path fetch() const { return fetch_model(model, progress); }
-  [[nodiscard]] bool weights_arrive() { return read_file(fetch() / "weights") == weights; }
-  auto fetching() {
+  [[nodiscard]] bool weights_arrive() const { return read_file(fetch() / "weights") == weights; }
+  [[nodiscard]] auto fetching() const {
     return [this] { fetch(); };
   }
 

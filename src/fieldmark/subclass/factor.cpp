@@ -39,9 +39,9 @@ double effective_dimensions(const MatrixView& vectors, std::span<const Tree> tre
   double squares = 0;
   for (int first = 0; first < cosines.rows(); ++first) {
     for (int second = 0; labels[second] < labels[first]; ++second) {
- squares += std::pow(cosines(first, second), 2);
- ++pairs;
-}
+      squares += std::pow(cosines(first, second), 2);
+      ++pairs;
+    }
   }
   return squares > 0 ? pairs / squares : static_cast<double>(vectors.cols());
 }

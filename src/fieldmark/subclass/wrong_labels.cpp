@@ -65,8 +65,8 @@ Survey list_parts(const Subclasses& found, std::span<const int> individuals) {
 
 void project(Survey& survey, const MatrixView& vectors) {
   std::vector<Rows> groups;
- groups.reserve(survey.parts.size());
- for (const Part& part : survey.parts) groups.push_back(take(survey.rows, part.members));
+  groups.reserve(survey.parts.size());
+  for (const Part& part : survey.parts) groups.push_back(take(survey.rows, part.members));
   Random random(0);
   const Lens damping = SharedVariation(vectors, {groups}, random).damping();
   const Projection projection(vectors, sample_of(survey.rows, sample_size, random), damping, component_count);

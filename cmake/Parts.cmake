@@ -3,11 +3,15 @@ target_include_directories(fieldmark_settings INTERFACE ${PROJECT_SOURCE_DIR}/sr
 target_compile_options(fieldmark_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
 target_compile_definitions(fieldmark_settings INTERFACE EIGEN_DONT_PARALLELIZE)
 
+# Parsing these takes a third of the time that most files need.
+set(FIELDMARK_PRECOMPILED <Eigen/Core> <fmt/format.h> <nlohmann/json.hpp> <filesystem> <mutex> <random> <span>)
+
 # One static library from src/fieldmark/<name>/. The other arguments are those of target_link_libraries.
 function(fieldmark_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/fieldmark/${name}/*.cpp)
   add_library(fieldmark_${name} STATIC ${sources})
   target_link_libraries(fieldmark_${name} PUBLIC fieldmark_settings ${ARGN})
+  target_precompile_headers(fieldmark_${name} PRIVATE ${FIELDMARK_PRECOMPILED})
 endfunction()
 
 # Compiles files into a part, as the function <name>_files that src/fieldmark/<part>/<name>_files.hpp declares.

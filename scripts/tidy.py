@@ -29,7 +29,10 @@ def find_units(build: Path, paths: list[Path]) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
         if any(source.is_relative_to(path.resolve()) for path in paths):
-            units[source] = Unit(source, words[1 : words.index("-o")])
+            # Clang cannot read GCC's precompiled header, and without it a missing include shows.
+            flags = words[1 : words.index("-o")]
+            del flags[flags.index("-include") : flags.index("-include") + 2]
+            units[source] = Unit(source, flags)
     return sorted(units.values(), key=lambda unit: -unit.source.stat().st_size)
 
 

@@ -2,7 +2,8 @@
 
 #include "fieldmark/base/json.hpp"
 #include "fieldmark/base/progress.hpp"
-#include "fieldmark/study/options.hpp"
+#include "fieldmark/study/describe_options.hpp"
+#include "fieldmark/study/view_options.hpp"
 
 namespace fieldmark {
 

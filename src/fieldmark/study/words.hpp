@@ -5,7 +5,7 @@
 #include "fieldmark/marks/bank.hpp"
 #include "fieldmark/marks/examples.hpp"
 #include "fieldmark/marks/lexicon.hpp"
-#include "fieldmark/study/options.hpp"
+#include "fieldmark/study/describe_options.hpp"
 
 namespace fieldmark {
 

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Backend } from "./backend";
 import type { Report } from "./data";
 import { PageContext } from "./page";
 import { Footer } from "./parts/Footer";
@@ -20,10 +21,10 @@ function useArrival(route: Route) {
   return main;
 }
 
-export function App({ report, printing }: { report: Report; printing: boolean }) {
+export function App({ report, backend, printing }: { report: Report; backend?: Backend; printing: boolean }) {
   const route = useRoute();
   const main = useArrival(route);
-  const views = viewsOf(report.result);
+  const views = [...viewsOf(report.result), ...(backend?.views ?? [])];
   const current = views.find((view) => view.name === route.view) ?? views[0];
   return (
     <PageContext.Provider value={{ thumbnails: report.thumbnails, target: route.target, printing }}>

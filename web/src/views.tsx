@@ -5,12 +5,12 @@ import { Audit } from "./audit/Audit";
 import type { Result } from "./data";
 import { Guide } from "./guide/Guide";
 import { Labels } from "./labels/Labels";
-import type { ViewName } from "./route";
 import { SubclassView } from "./subclasses/SubclassView";
 import { Summary } from "./summary/Summary";
 
 export interface View {
-  name: ViewName;
+  /** Stands in the address, as in #view=guide. */
+  name: string;
   title: string;
   /** Undefined where the run lacks the part that the view shows. */
   content: ComponentChildren;

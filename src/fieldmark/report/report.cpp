@@ -1,6 +1,7 @@
 #include "fieldmark/report/report.hpp"
 
 #include "fieldmark/report/viewer_files.hpp"
+#include "fieldmark/store/run_folder.hpp"
 
 namespace fieldmark {
 namespace {
@@ -64,6 +65,21 @@ std::string render_report(Json result, const Thumbnails& thumbnails) {
                      viewer.at("viewer.css"),
                      inert(to_text(Json{{"result", result}, {"thumbnails", thumbnails}})),
                      viewer.at("viewer.js"));
+}
+
+Json report_data(const Path& folder) {
+  Json result = read_finished_result(folder);
+  hide_folders(result);
+  return {{"result", result}, {"thumbnails", read_thumbnails(folder)}};
+}
+
+std::string render_report(const Path& folder) {
+  return render_report(read_finished_result(folder), read_thumbnails(folder));
+}
+
+std::string render_report(const Path& /*folder*/, Json result, const Thumbnails& thumbnails,
+                          const Table& /*images*/) {
+  return render_report(std::move(result), thumbnails);
 }
 
 }  // namespace fieldmark

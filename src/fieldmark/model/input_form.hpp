@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace fieldmark {
+
+enum class InputLayout : std::uint8_t { flat, channels_first, channels_last };
+
+/// What the user or the data says of a model's input, for a file that leaves it open.
+struct InputHints {
+  std::string layout = "auto";  ///< Or "channels-first" or "channels-last".
+  int width = 0;                ///< 0 where it is not known.
+  int height = 0;
+  std::vector<std::int64_t> shape;  ///< Of ready inputs, without the batch axis; else empty.
+};
+
+/// One input of a model.
+struct InputForm {
+  std::vector<std::int64_t> shape;  ///< Without the batch axis.
+  InputLayout layout = InputLayout::flat;
+  int channels = 0;  ///< These three are 0 for a flat input.
+  int height = 0;
+  int width = 0;
+
+  /// How many values it has.
+  [[nodiscard]] std::int64_t size() const;
+
+  /// "224 x 224 pixels in 3 channels, channels first", or "30 values".
+  [[nodiscard]] std::string text() const;
+};
+
+/// `declared` is the input's shape in the file, without the batch axis and with -1 for each open extent.
+InputForm input_form(std::vector<std::int64_t> declared, const InputHints& hints);
+
+}  // namespace fieldmark

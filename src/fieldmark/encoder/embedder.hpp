@@ -18,6 +18,7 @@ class Embedder {
   Embedder(std::unique_ptr<Encoder> encoder, std::shared_ptr<Cache> cache, Progress progress);
 
   [[nodiscard]] const EncoderIdentity& identity() const { return identity_; }
+  [[nodiscard]] const Encoder& encoder() const { return *encoder_; }
 
   /// A unit vector per item. Fills in the items' hashes, and moves those that cannot be read to `skipped`.
   Matrix embed_images(Dataset& dataset);
@@ -26,6 +27,9 @@ class Embedder {
   /// of a vector, so only those of the first images of each class in hash order are cached along the way;
   /// others are encoded again.
   std::vector<Matrix> embed_regions(const std::vector<Item>& items);
+
+  /// A unit vector for each image file that is held in memory.
+  Matrix embed_pictures(std::span<const std::string> files);
 
   /// The vector of a plain grey image.
   RowVector embed_blank();

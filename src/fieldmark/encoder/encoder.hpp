@@ -40,6 +40,9 @@ class ImageTower {
   /// The width and height of the images that it takes.
   [[nodiscard]] virtual int side() const = 0;
 
+  /// Whether it takes the central square of an image, rather than the whole stretched to a square.
+  [[nodiscard]] virtual bool crops() const { return false; }
+
   /// Called from several threads at once.
   virtual EncodedImages encode(std::span<const Image> images) = 0;
 };
@@ -50,9 +53,17 @@ class TextTower {
 
   /// A unit vector per phrase. Called from several threads at once.
   virtual Matrix encode(std::span<const std::string> phrases) = 0;
+
+  /// Whether the phrase has more tokens than the tower reads, so that its end is dropped.
+  [[nodiscard]] virtual bool cuts(const std::string& /*phrase*/) const { return false; }
+
+  /// How many phrases are best encoded together.
+  [[nodiscard]] virtual int batch_size() const { return 8; }
 };
 
-/// Puts images and phrases into one space. Nothing is downloaded or read until a tower is loaded.
+class TokenTower;
+
+/// Puts images and phrases into one space. No weights are read until a tower is loaded.
 class Encoder {
  public:
   virtual ~Encoder() = default;
@@ -60,6 +71,9 @@ class Encoder {
   [[nodiscard]] virtual EncoderIdentity identity() const = 0;
   [[nodiscard]] virtual std::unique_ptr<ImageTower> load_image_tower() const = 0;
   [[nodiscard]] virtual std::unique_ptr<TextTower> load_text_tower() const = 0;
+
+  /// The text tower with gradients, for phrases of `words` tokens. Null where the encoder has none.
+  [[nodiscard]] virtual std::shared_ptr<TokenTower> load_token_tower(int /*words*/) const { return nullptr; }
 };
 
 }  // namespace fieldmark

@@ -22,6 +22,36 @@ struct ImageFacts {
   std::string date;    ///< EXIF day of capture, as YYYY-MM-DD.
 };
 
+/// How a model wants its pictures.
+struct Framing {
+  enum class Filter : std::uint8_t { bilinear, bicubic };
+  /// Where half an odd margin goes: to the even offset in torchvision, timm and open_clip, down in
+  /// transformers.
+  enum class Rounding : std::uint8_t { to_even, down };
+
+  int width = 224;
+  int height = 224;
+  /// 0 stretches the whole image to `width` x `height`. Otherwise the short side is scaled to this and the
+  /// centre is cut out, with black wherever the image does not reach.
+  int short_side = 0;
+  Filter filter = Filter::bicubic;
+  Rounding rounding = Rounding::to_even;
+  bool upright = true;  ///< False ignores EXIF rotation, as Pillow does unless it is asked.
+};
+
+/// A rectangle, in shares of the whole image's width and height.
+struct CropRegion {
+  double left = 0;
+  double top = 0;
+  double width = 1;
+  double height = 1;
+};
+
+struct FramedImage {
+  Image image;
+  CropRegion region;  ///< What `image` shows; of the image as stored, where `Framing::upright` is false.
+};
+
 // `bytes` is a whole image file; its format is told from its content. A file that cannot be read throws an
 // Error that gives the cause alone ("the file is cut short"), for the caller to put beside the file's name.
 // All of these may be called from several threads.
@@ -30,7 +60,10 @@ struct ImageFacts {
 /// white.
 Image decode_square(std::string_view bytes, int side);
 
-/// The same pixels in their own proportions, `side` long at most, as a JPEG file with no metadata.
+/// The image as Pillow's `resize` and a centre crop would give it. Transparency lies on white.
+FramedImage decode_framed(std::string_view bytes, const Framing& framing);
+
+/// The upright image in its own proportions, `side` long at most, as a JPEG file with no metadata.
 std::string make_thumbnail(std::string_view bytes, int side);
 
 /// Reads the header only.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <fstream>
+#include <vector>
+
 #include "fieldmark/base/files.hpp"
 #include "fieldmark/base/matrix.hpp"
 
@@ -8,7 +12,39 @@ namespace fieldmark {
 /// A 2-D NumPy file of floats or integers, in either order. A value that is not finite is refused by row.
 Matrix read_npy(const Path& file);
 
+struct NpyArray {
+  std::vector<std::int64_t> shape;
+  Matrix values;          ///< A row for each step along the first axis, holding the other axes in C order.
+  bool is_bytes = false;  ///< Whether the file holds uint8.
+};
+
+/// The same for an array of one or more axes.
+NpyArray read_npy_array(const Path& file);
+
 /// Writes float32 in C order, atomically.
 void write_npy(const Path& file, const Matrix& matrix);
+
+/// Writes a float32 array some rows at a time. The file appears at `finish`, or not at all.
+class NpyWriter {
+ public:
+  /// `row_shape` is the array's shape less its first axis, which is as long as the rows appended.
+  NpyWriter(Path file, std::vector<std::int64_t> row_shape);
+  NpyWriter(const NpyWriter&) = delete;
+  NpyWriter& operator=(const NpyWriter&) = delete;
+  ~NpyWriter();
+
+  /// Each row holds `row_shape` in C order.
+  void append(const MatrixView& rows);
+  void finish();
+
+ private:
+  void check_stream() const;
+
+  Path file_;
+  Path temporary_;
+  std::vector<std::int64_t> row_shape_;
+  std::int64_t rows_ = 0;
+  std::ofstream stream_;
+};
 
 }  // namespace fieldmark

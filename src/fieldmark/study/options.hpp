@@ -18,7 +18,8 @@ struct EncoderOptions {
   std::string precision = "fast";
 
   static void fields(auto& self, auto&& visit) {
-    visit("encoder", self.encoder, "The image and text encoder: its name, or a folder with a SigLIP model");
+    visit("encoder", self.encoder,
+          "The image and text encoder: its name, or a folder with a SigLIP or CLIP checkpoint");
     visit("precision", self.precision, "fast uses 8-bit arithmetic; exact uses float32",
           Choices{"fast", "exact"});
   }
@@ -29,10 +30,17 @@ struct DataOptions : EncoderOptions {
   std::string individual;
   int max_per_class = 0;
   std::uint64_t seed = 0;
+  std::string feature_columns;
+  std::string path_column;
+  std::string label_column;
 
   static void fields(auto& self, auto&& visit) {
     EncoderOptions::fields(self, visit);
     visit("features", self.features, "A .npy file of your own vectors, with a row for each row of DATA");
+    visit("feature-columns", self.feature_columns,
+          "Read DATA as a numeric table: all, or column names and ranges, as in age,width:depth");
+    visit("path-column", self.path_column, "The CSV column of file names, if it has no usual name");
+    visit("label-column", self.label_column, "The CSV column of classes, if it has no usual name");
     visit("individual", self.individual,
           "The CSV column whose equal values are one animal, video or patient");
     visit("max-per-class", self.max_per_class, "Use a random sample of this many images a class; 0 uses all");

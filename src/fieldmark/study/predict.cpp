@@ -10,23 +10,6 @@
 namespace fieldmark {
 namespace {
 
-Embedder open_same_encoder(const EncoderIdentity& identity, const PredictOptions& options,
-                           const Progress& progress) {
-  if (options.encoder.empty() && Path(identity.name).is_absolute() && !exists(Path(identity.name)))
-    throw Error("the run's encoder is no longer at {}; say where it is with --encoder", identity.name);
-  Embedder embedder = open_embedder(
-      {options.encoder.empty() ? identity.name : options.encoder,
-       options.precision.empty() ? std::string(name_of(identity.precision)) : options.precision},
-      progress);
-  if (embedder.identity().digest != identity.digest) {
-    throw Error(
-        "{} is not the model that this classifier was made with, which was {} at the time; point --encoder "
-        "at that one",
-        embedder.identity().name, identity.name);
-  }
-  return embedder;
-}
-
 void embed_prompts(Classifier& classifier, Embedder& embedder) {
   std::vector<std::string> prompts;
   for (const MarkedClass& marked : classifier) {
@@ -70,14 +53,25 @@ std::vector<std::string> ClassifiedImage::reason_texts() const {
   return texts;
 }
 
-std::vector<ClassifiedImage> classify(const Path& run, const std::vector<Path>& paths, const Path& output,
-                                      const PredictOptions& options, const Progress& progress) {
-  ClassifierFile file = read_classifier(run);
-  Dataset dataset = list_images(paths);
-  std::vector<Path> inputs = run_files(is_directory(run) ? run : run.parent_path());
-  inputs.push_back(run);
-  if (!output.empty()) check_output_file(output, dataset, inputs);
-  Embedder embedder = open_same_encoder(file.encoder, options, progress);
+Embedder open_same_encoder(const EncoderIdentity& identity, const PredictOptions& options,
+                           const Progress& progress) {
+  if (options.encoder.empty() && Path(identity.name).is_absolute() && !exists(Path(identity.name)))
+    throw Error("the run's encoder is no longer at {}; say where it is with --encoder", identity.name);
+  Embedder embedder = open_embedder(
+      {options.encoder.empty() ? identity.name : options.encoder,
+       options.precision.empty() ? std::string(name_of(identity.precision)) : options.precision},
+      progress);
+  if (embedder.identity().digest != identity.digest) {
+    throw Error(
+        "{} is not the model that this classifier was made with, which was {} at the time; point --encoder "
+        "at that one",
+        embedder.identity().name, identity.name);
+  }
+  return embedder;
+}
+
+std::vector<ClassifiedImage> classify_items(ClassifierFile file, Dataset& dataset, Embedder& embedder,
+                                            const Progress& progress) {
   const Matrix vectors = embedder.embed_images(dataset);
   report_skipped(dataset, progress);
   embed_prompts(file.classes, embedder);
@@ -91,6 +85,18 @@ std::vector<ClassifiedImage> classify(const Path& run, const std::vector<Path>& 
                       file.classes[prediction.runner_up].name, prediction,
                       reasons_for(prediction, file.classes, vectors.row(row)), unlike[row]});
   }
+  return images;
+}
+
+std::vector<ClassifiedImage> classify(const Path& run, const std::vector<Path>& paths, const Path& output,
+                                      const PredictOptions& options, const Progress& progress) {
+  ClassifierFile file = read_classifier(run);
+  Dataset dataset = list_images(paths);
+  std::vector<Path> inputs = run_files(is_directory(run) ? run : run.parent_path());
+  inputs.push_back(run);
+  if (!output.empty()) check_output_file(output, dataset, inputs);
+  Embedder embedder = open_same_encoder(file.encoder, options, progress);
+  auto images = classify_items(std::move(file), dataset, embedder, progress);
   if (!output.empty()) write_file(output, to_csv(to_table(images)));
   return images;
 }

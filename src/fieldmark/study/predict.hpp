@@ -5,7 +5,9 @@
 
 #include "fieldmark/base/progress.hpp"
 #include "fieldmark/data/dataset.hpp"
+#include "fieldmark/encoder/embedder.hpp"
 #include "fieldmark/marks/classifier.hpp"
+#include "fieldmark/store/classifier_file.hpp"
 
 namespace fieldmark {
 
@@ -33,6 +35,14 @@ struct ClassifiedImage {
   /// As in `more like "a red breast" +2.10`, where more and less are against the average training image.
   [[nodiscard]] std::vector<std::string> reason_texts() const;
 };
+
+/// The encoder that a classifier was made with, or an Error if that is not what `options` lead to.
+Embedder open_same_encoder(const EncoderIdentity& identity, const PredictOptions& options,
+                           const Progress& progress);
+
+/// Classifies the items that can be read, and moves the others to `skipped`.
+std::vector<ClassifiedImage> classify_items(ClassifierFile file, Dataset& dataset, Embedder& embedder,
+                                            const Progress& progress);
 
 /// Classifies the files among and below `paths` with a run's classifier, and writes a CSV file to `output`
 /// unless that is empty.

@@ -13,10 +13,26 @@ Embedder open_embedder(const EncoderOptions& options, const Progress& progress) 
 
 Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress) {
   options.check();
-  Dataset dataset = read_dataset(data, {.needs_paths = options.features.empty()});
+  Dataset dataset =
+      read_dataset(data, {.needs_paths = options.features.empty() && options.feature_columns.empty(),
+                          .path_column = options.path_column,
+                          .label_column = options.label_column,
+                          .feature_columns = options.feature_columns,
+                          .individual = options.individual});
   for (const auto& note : dataset.notes) progress.note(note);
   if (options.max_per_class > 0) keep_per_class(dataset, options.max_per_class, options.seed);
   return dataset;
+}
+
+DatasetOptions dataset_options_of(const Json& result) {
+  const Json settings =
+      result.value(result.contains("subclasses") ? "subclasses" : "describe", Json::object())
+          .value("settings", Json::object());
+  return {.needs_paths = false,
+          .path_column = settings.value("path-column", ""),
+          .label_column = settings.value("label-column", ""),
+          .feature_columns = settings.value("feature-columns", ""),
+          .individual = settings.value("individual", "")};
 }
 
 void report_skipped(const Dataset& dataset, const Progress& progress) {

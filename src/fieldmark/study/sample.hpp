@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fieldmark/base/json.hpp"
 #include "fieldmark/base/progress.hpp"
 #include "fieldmark/data/dataset.hpp"
 #include "fieldmark/encoder/embedder.hpp"
@@ -11,6 +12,9 @@ Embedder open_embedder(const EncoderOptions& options, const Progress& progress);
 
 /// The rows of DATA that a job works on, after `--max-per-class`.
 Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress);
+
+/// The options by which the run with this result.json read its data, for reading that again.
+DatasetOptions dataset_options_of(const Json& result);
 
 /// Tells the user of the files that were skipped, and stops the job if no other is left.
 void report_skipped(const Dataset& dataset, const Progress& progress);

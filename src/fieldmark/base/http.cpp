@@ -1,9 +1,6 @@
 #include "fieldmark/base/http.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <optional>
@@ -11,6 +8,7 @@
 #include <utility>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/base/http_transfer.hpp"
 
 namespace fieldmark {
 namespace {
@@ -19,16 +17,6 @@ using Report = std::function<void(std::int64_t)>;
 
 constexpr int fruitless_attempt_limit = 3;
 constexpr std::chrono::milliseconds pause_step{500};
-
-/// The failures that another attempt may not meet.
-bool is_passing(CURLcode result, long status) {
-  if (result == CURLE_HTTP_RETURNED_ERROR) return status == 408 || status == 429 || status >= 500;
-  constexpr std::array passing{CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_CONNECT, CURLE_SSL_CONNECT_ERROR,
-                               CURLE_OPERATION_TIMEDOUT,   CURLE_PARTIAL_FILE,    CURLE_GOT_NOTHING,
-                               CURLE_SEND_ERROR,           CURLE_RECV_ERROR,      CURLE_HTTP2,
-                               CURLE_HTTP2_STREAM};
-  return std::ranges::find(passing, result) != passing.end();
-}
 
 /// The file that is being completed. Its size on disk is always what has arrived.
 class GrowingFile {
@@ -65,17 +53,16 @@ class GrowingFile {
 class Attempt {
  public:
   Attempt(const RemoteFile& remote, GrowingFile& file, const Report& report)
-      : remote_(&remote), file_(&file), report_(&report) {}
+      : remote_(&remote), file_(&file), report_(&report), transfer_(remote.url, remote.token) {}
 
   /// Why the file is still incomplete, if it is. Throws where another attempt could not help.
   std::optional<std::string> run() {
     describe_request();
-    attach_callbacks();
-    const CURLcode result = curl_easy_perform(handle_.get());
-    if (thrown_) std::rethrow_exception(thrown_);
+    const CURLcode result = transfer_.perform([this](std::string_view bytes) { receive(bytes); },
+                                              [this] { (*report_)(file_->size()); });
     if (file_->size() == remote_->size) return std::nullopt;
     if (result == CURLE_OK) return fmt::format("it ended after {} of {} bytes", file_->size(), remote_->size);
-    if (!is_passing(result, status())) fail(explain(result));
+    if (!transfer_.may_pass(result)) fail(explain(result));
     return explain(result);
   }
 
@@ -84,59 +71,14 @@ class Attempt {
   }
 
  private:
-  template <typename Value>
-  void set(CURLoption option, Value value) {
-    const CURLcode result = curl_easy_setopt(handle_.get(), option, value);
-    if (result != CURLE_OK) fail(curl_easy_strerror(result));
-  }
-
   void describe_request() {
-    set(CURLOPT_URL, remote_->url.c_str());
-    set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_USERAGENT, "fieldmark");
-    set(CURLOPT_FOLLOWLOCATION, 1L);
-    set(CURLOPT_MAXREDIRS, 10L);
-    set(CURLOPT_FAILONERROR, 1L);
-    set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_CONNECTTIMEOUT, long{remote_->stall_limit.count()});
-    set(CURLOPT_LOW_SPEED_TIME, long{remote_->stall_limit.count()});
-    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    if (file_->size() > 0) set(CURLOPT_RANGE, fmt::format("{}-", file_->size()).c_str());
-    if (remote_->token.empty()) return;
-    set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    set(CURLOPT_XOAUTH2_BEARER, remote_->token.c_str());
-  }
-
-  void attach_callbacks() {
-    set(CURLOPT_ERRORBUFFER, detail_.data());
-    set(CURLOPT_WRITEDATA, this);
-    set(CURLOPT_WRITEFUNCTION, &on_bytes);
-    set(CURLOPT_XFERINFODATA, this);
-    set(CURLOPT_XFERINFOFUNCTION, &on_tick);
-    set(CURLOPT_NOPROGRESS, 0L);
-  }
-
-  static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
-    auto& attempt = *static_cast<Attempt*>(self);
-    return attempt.guarded([&] { attempt.receive({bytes, count}); }) ? count : 0;
-  }
-
-  // libcurl calls this about once a second even while nothing arrives, so a stalled job can be stopped.
-  static int on_tick(void* self, curl_off_t /*to_receive*/, curl_off_t /*received*/, curl_off_t /*to_send*/,
-                     curl_off_t /*sent*/) {
-    auto& attempt = *static_cast<Attempt*>(self);
-    return attempt.guarded([&] { (*attempt.report_)(attempt.file_->size()); }) ? 0 : 1;
-  }
-
-  /// An exception must not unwind through libcurl, so it waits here until the transfer has stopped.
-  template <typename Action>
-  bool guarded(const Action& action) noexcept {
-    try {
-      if (!thrown_) action();
-    } catch (...) {
-      thrown_ = std::current_exception();
-    }
-    return !thrown_;
+    transfer_.set(CURLOPT_FOLLOWLOCATION, 1L);
+    transfer_.set(CURLOPT_MAXREDIRS, 10L);
+    transfer_.set(CURLOPT_FAILONERROR, 1L);
+    transfer_.set(CURLOPT_CONNECTTIMEOUT, long{remote_->stall_limit.count()});
+    transfer_.set(CURLOPT_LOW_SPEED_TIME, long{remote_->stall_limit.count()});
+    transfer_.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    if (file_->size() > 0) transfer_.set(CURLOPT_RANGE, fmt::format("{}-", file_->size()).c_str());
   }
 
   void receive(std::string_view bytes) {
@@ -150,29 +92,21 @@ class Attempt {
   /// A server may ignore the range and send the whole file. The length is checked first, so that a network's
   /// sign-in page does not cost the bytes already here.
   void begin_body() {
-    const std::int64_t start = status() == 206 ? file_->size() : 0;
-    curl_off_t length = -1;
-    curl_easy_getinfo(handle_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    const std::int64_t start = transfer_.status() == 206 ? file_->size() : 0;
+    const auto length = transfer_.info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
     if (length >= 0 && start + length != remote_->size) {
       fail(fmt::format("the server offers {} bytes, but the file has {}", start + length, remote_->size));
     }
     file_->truncate(start);
   }
 
-  [[nodiscard]] long status() const {
-    long code = 0;
-    curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
-    return code;
-  }
-
   [[nodiscard]] std::string explain(CURLcode result) const {
     if (result == CURLE_OPERATION_TIMEDOUT) {
       return fmt::format("nothing arrived for {} s", remote_->stall_limit.count());
     }
-    if (result != CURLE_HTTP_RETURNED_ERROR)
-      return detail_[0] != 0 ? detail_.data() : curl_easy_strerror(result);
-    const bool token_refused = status() == 401 && !remote_->token.empty();
-    return fmt::format("the server answered HTTP {}{}", status(),
+    if (result != CURLE_HTTP_RETURNED_ERROR) return transfer_.explain(result);
+    const bool token_refused = transfer_.status() == 401 && !remote_->token.empty();
+    return fmt::format("the server answered HTTP {}{}", transfer_.status(),
                        token_refused ? " to the access token" : "");
   }
 
@@ -180,10 +114,17 @@ class Attempt {
   GrowingFile* file_;
   const Report* report_;
   bool receiving_ = false;
-  std::exception_ptr thrown_;
-  std::array<char, CURL_ERROR_SIZE> detail_{};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
+  CurlTransfer transfer_;
 };
+
+void describe_post(CurlTransfer& transfer, const JsonPost& post) {
+  constexpr std::chrono::milliseconds connection_limit{10'000};
+  transfer.add_header("Content-Type: application/json");
+  transfer.add_header("Expect:");  // Not every server answers "100 Continue".
+  transfer.set(CURLOPT_POSTFIELDS, post.body.c_str());
+  transfer.set(CURLOPT_TIMEOUT_MS, long{post.timeout.count()});
+  transfer.set(CURLOPT_CONNECTTIMEOUT_MS, long{connection_limit.count()});
+}
 
 }  // namespace
 
@@ -200,6 +141,36 @@ void download(const RemoteFile& remote, const Path& file, const Report& report) 
     if (failure && fruitless == fruitless_attempt_limit) attempt.fail(*failure);
   }
   report(remote.size);
+}
+
+HttpReply post_json(const JsonPost& post, const std::function<void()>& tick) {
+  struct TooLong : std::exception {};
+  CurlTransfer transfer(post.url, post.token);
+  describe_post(transfer, post);
+  std::string body;
+  const auto receive = [&](std::string_view bytes) {
+    if (body.size() + bytes.size() > post.most_bytes) throw TooLong();
+    body += bytes;
+  };
+  try {
+    if (const CURLcode result = transfer.perform(receive, tick); result != CURLE_OK) {
+      const bool sent = transfer.info<long>(CURLINFO_REQUEST_SIZE) > 0;
+      const double seconds = std::chrono::duration<double>(post.timeout).count();
+      return {.failure = sent && result == CURLE_OPERATION_TIMEDOUT
+                             ? fmt::format("no reply came within {:g} s", seconds)
+                             : transfer.explain(result),
+              .sent = sent,
+              .passing = transfer.may_pass(result)};
+    }
+  } catch (const TooLong&) {
+    return {.failure = fmt::format("the reply is longer than {} bytes", post.most_bytes), .passing = true};
+  }
+  const auto* location = transfer.info<const char*>(CURLINFO_REDIRECT_URL);
+  return {.status = static_cast<int>(transfer.status()),
+          .body = std::move(body),
+          .location = location == nullptr ? "" : location,
+          .retry_after = std::chrono::seconds(transfer.info<curl_off_t>(CURLINFO_RETRY_AFTER)),
+          .passing = transfer.may_pass(CURLE_HTTP_RETURNED_ERROR)};
 }
 
 }  // namespace fieldmark

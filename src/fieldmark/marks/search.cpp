@@ -189,7 +189,8 @@ class Search {
 }  // namespace
 
 FoundMarks find_marks(const MatrixView& vectors, const Examples& examples, const Vocabulary& vocabulary,
-                      const Senses& senses, const SearchOptions& options, const Progress& progress) {
+                      const Senses& senses, const SearchOptions& options, const Progress& progress,
+                      const SearchAids& /*aids*/) {
   const Stopwatch stopwatch;
   FoundMarks found = Search({examples, vectors}, vocabulary, senses, options).run(progress);
   found.seconds = stopwatch.seconds();

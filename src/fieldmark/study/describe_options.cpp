@@ -12,6 +12,13 @@ void DescribeOptions::check() const {
   constexpr int most_marks = 20;
   if (marks < 1 || marks > most_marks)
     throw UsageError("--marks is {}, but must be from 1 to {}", marks, most_marks);
+  if (search != "default" && !follows_paper())
+    throw UsageError("--search is {}, but must be default or paper", search);
+  llm.check();
+  paper.check();
+  if (!follows_paper() && paper != PaperOptions())
+    throw UsageError(
+        "--negatives, --templates and the other options of the paper's search need --search paper");
 }
 
 }  // namespace fieldmark

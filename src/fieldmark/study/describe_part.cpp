@@ -113,7 +113,7 @@ Json context_json(const Inputs& inputs, const Description& description) {
 
 Json history_json(const std::vector<Generation>& history) {
   Json json = Json::array();
-  for (const auto& [phrases, loss, accuracy, marks] : history) {
+  for (const auto& [stage, number, phrases, loss, accuracy, marks] : history) {
     json.push_back({{"phrases_tried", phrases},
                     {"loss", figure(loss)},
                     {"training_accuracy", figure(accuracy)},

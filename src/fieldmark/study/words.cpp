@@ -32,35 +32,36 @@ std::vector<UserPhrase> read_phrases(const Path& file) {
 }  // namespace
 
 Words::Words(const DescribeOptions& options)
-    : lexicon_(parse_lexicon(lexicon_files())), subject_(tidy_spaces(options.subject)) {
+    : lexicon_(std::async(std::launch::deferred, [] { return parse_lexicon(lexicon_files()); })),
+      subject_(tidy_spaces(options.subject)) {
   if (!options.phrases.empty()) user_slots_ = slots_from(read_phrases(options.phrases), !subject_.empty());
 }
 
 Vocabulary Words::vocabulary(const MatrixView& vectors, const Examples& examples,
                              const EmbedPhrases& embed) const {
   const std::vector<int> all_the_first(examples.class_count);
-  Vocabulary vocabulary =
-      subject_.empty()
-          ? recognise_subjects(vectors, examples, lexicon_, embed)
-          : Vocabulary{
-                {lexicon_.subject_called(subject_)}, all_the_first, lexicon_.context, lexicon_.small_parts};
+  Vocabulary vocabulary = subject_.empty() ? recognise_subjects(vectors, examples, lexicon(), embed)
+                                           : Vocabulary{{lexicon().subject_called(subject_)},
+                                                        all_the_first,
+                                                        lexicon().context,
+                                                        lexicon().small_parts};
   if (user_slots_.empty()) return vocabulary;
   // The subject is still needed, to find parts and to ask about the context.
   return {{{.name = vocabulary.common_subject(),
             .slots = user_slots_,
             .fills_frame = std::ranges::all_of(vocabulary.subjects, &Subject::fills_frame)}},
           all_the_first,
-          lexicon_.context,
-          lexicon_.small_parts,
+          lexicon().context,
+          lexicon().small_parts,
           true};
 }
 
 bool Words::is_fallback(const Subject& subject) const {
-  return user_slots_.empty() && subject_.empty() && subject.name == lexicon_.general.name;
+  return user_slots_.empty() && subject_.empty() && subject.name == lexicon().general.name;
 }
 
 bool Words::subject_is_unknown() const {
-  return user_slots_.empty() && !subject_.empty() && lexicon_.subject_called(subject_).looks_like.empty();
+  return user_slots_.empty() && !subject_.empty() && lexicon().subject_called(subject_).looks_like.empty();
 }
 
 }  // namespace fieldmark

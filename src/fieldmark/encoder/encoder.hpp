@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,8 +41,8 @@ class ImageTower {
   /// The width and height of the images that it takes.
   [[nodiscard]] virtual int side() const = 0;
 
-  /// Whether it takes the central square of an image, rather than the whole stretched to a square.
-  [[nodiscard]] virtual bool crops() const { return false; }
+  /// How an image is cut to that square. Nothing if the whole of it is stretched.
+  [[nodiscard]] virtual std::optional<Framing> crop() const { return std::nullopt; }
 
   /// Called from several threads at once.
   virtual EncodedImages encode(std::span<const Image> images) = 0;

@@ -109,16 +109,16 @@ TEST(Controls, BothLearnClassesThatNoPhraseNames) {
   for (int label = 0; label < 3; ++label)
     world.show(label, 5, std::string(8, 'x').substr(label) + " " + std::string(8, 'x').substr(label));
   const std::vector<int> expected(world.labels.end() - 15, world.labels.end());
-  EXPECT_EQ(predict_by_probe(learned, examples, world.vectors.bottomRows(15), 0), expected);
+  EXPECT_EQ(winners(probe_logits(learned, examples, world.vectors.bottomRows(15), 0)), expected);
 
   Random random(4);
   const auto random_directions = [&](std::span<const std::string> words) {
     EXPECT_THAT(words.front(), testing::MatchesRegex("a beast with [a-z]{7}"));
     return Matrix(normal_matrix(std::ssize(words), World::width, random).rowwise().normalized());
   };
-  EXPECT_EQ(
-      predict_by_nonsense(learned, examples, world.vectors.bottomRows(15), "a beast", 6, random_directions),
-      expected);
+  EXPECT_EQ(winners(nonsense_logits(learned, examples, world.vectors.bottomRows(15), "a beast", 6,
+                                    random_directions)),
+            expected);
 }
 
 }  // namespace

@@ -18,6 +18,28 @@ using Report = std::function<void(std::int64_t)>;
 constexpr int fruitless_attempt_limit = 3;
 constexpr std::chrono::milliseconds pause_step{500};
 
+[[noreturn]] void fail(const RemoteFile& remote, const std::string& cause) {
+  throw Error("cannot download {}: {}", remote.url, cause);
+}
+
+void describe_get(CurlTransfer& transfer, const RemoteFile& remote) {
+  transfer.set(CURLOPT_FOLLOWLOCATION, 1L);
+  transfer.set(CURLOPT_MAXREDIRS, 10L);
+  transfer.set(CURLOPT_FAILONERROR, 1L);
+  transfer.set(CURLOPT_CONNECTTIMEOUT, long{remote.stall_limit.count()});
+  transfer.set(CURLOPT_LOW_SPEED_TIME, long{remote.stall_limit.count()});
+  transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+}
+
+std::string explain(CURLcode result, const CurlTransfer& transfer, const RemoteFile& remote) {
+  if (result == CURLE_OPERATION_TIMEDOUT)
+    return fmt::format("nothing arrived for {} s", remote.stall_limit.count());
+  if (result != CURLE_HTTP_RETURNED_ERROR) return transfer.explain(result);
+  const bool token_refused = transfer.status() == 401 && !remote.token.empty();
+  return fmt::format("the server answered HTTP {}{}", transfer.status(),
+                     token_refused ? " to the access token" : "");
+}
+
 /// The file that is being completed. Its size on disk is always what has arrived.
 class GrowingFile {
  public:
@@ -57,34 +79,21 @@ class Attempt {
 
   /// Why the file is still incomplete, if it is. Throws where another attempt could not help.
   std::optional<std::string> run() {
-    describe_request();
+    describe_get(transfer_, *remote_);
+    if (file_->size() > 0) transfer_.set(CURLOPT_RANGE, fmt::format("{}-", file_->size()).c_str());
     const CURLcode result = transfer_.perform([this](std::string_view bytes) { receive(bytes); },
                                               [this] { (*report_)(file_->size()); });
     if (file_->size() == remote_->size) return std::nullopt;
     if (result == CURLE_OK) return fmt::format("it ended after {} of {} bytes", file_->size(), remote_->size);
-    if (!transfer_.may_pass(result)) fail(explain(result));
-    return explain(result);
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw Error("cannot download {}: {}", remote_->url, cause);
+    if (!transfer_.may_pass(result)) fail(*remote_, explain(result, transfer_, *remote_));
+    return explain(result, transfer_, *remote_);
   }
 
  private:
-  void describe_request() {
-    transfer_.set(CURLOPT_FOLLOWLOCATION, 1L);
-    transfer_.set(CURLOPT_MAXREDIRS, 10L);
-    transfer_.set(CURLOPT_FAILONERROR, 1L);
-    transfer_.set(CURLOPT_CONNECTTIMEOUT, long{remote_->stall_limit.count()});
-    transfer_.set(CURLOPT_LOW_SPEED_TIME, long{remote_->stall_limit.count()});
-    transfer_.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    if (file_->size() > 0) transfer_.set(CURLOPT_RANGE, fmt::format("{}-", file_->size()).c_str());
-  }
-
   void receive(std::string_view bytes) {
     if (!std::exchange(receiving_, true)) begin_body();
     if (file_->size() + std::ssize(bytes) > remote_->size) {
-      fail(fmt::format("the server sent more than the expected {} bytes", remote_->size));
+      fail(*remote_, fmt::format("the server sent more than the expected {} bytes", remote_->size));
     }
     file_->append(bytes);
   }
@@ -95,19 +104,10 @@ class Attempt {
     const std::int64_t start = transfer_.status() == 206 ? file_->size() : 0;
     const auto length = transfer_.info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
     if (length >= 0 && start + length != remote_->size) {
-      fail(fmt::format("the server offers {} bytes, but the file has {}", start + length, remote_->size));
+      fail(*remote_,
+           fmt::format("the server offers {} bytes, but the file has {}", start + length, remote_->size));
     }
     file_->truncate(start);
-  }
-
-  [[nodiscard]] std::string explain(CURLcode result) const {
-    if (result == CURLE_OPERATION_TIMEDOUT) {
-      return fmt::format("nothing arrived for {} s", remote_->stall_limit.count());
-    }
-    if (result != CURLE_HTTP_RETURNED_ERROR) return transfer_.explain(result);
-    const bool token_refused = transfer_.status() == 401 && !remote_->token.empty();
-    return fmt::format("the server answered HTTP {}{}", transfer_.status(),
-                       token_refused ? " to the access token" : "");
   }
 
   const RemoteFile* remote_;
@@ -138,9 +138,22 @@ void download(const RemoteFile& remote, const Path& file, const Report& report) 
     const auto failure = attempt.run();
     fruitless = growing.size() > furthest ? 0 : fruitless + 1;
     furthest = std::max(furthest, growing.size());
-    if (failure && fruitless == fruitless_attempt_limit) attempt.fail(*failure);
+    if (failure && fruitless == fruitless_attempt_limit) fail(remote, *failure);
   }
   report(remote.size);
+}
+
+std::string fetch_text(const RemoteFile& remote) {
+  CurlTransfer transfer(remote.url, remote.token);
+  describe_get(transfer, remote);
+  std::string text;
+  const auto receive = [&](std::string_view bytes) {
+    text += bytes;
+    if (std::ssize(text) > remote.size) fail(remote, fmt::format("it is longer than {} bytes", remote.size));
+  };
+  if (const CURLcode result = transfer.perform(receive, [] {}); result != CURLE_OK)
+    fail(remote, explain(result, transfer, remote));
+  return text;
 }
 
 HttpReply post_json(const JsonPost& post, const std::function<void()>& tick) {

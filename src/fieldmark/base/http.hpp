@@ -26,6 +26,9 @@ struct RemoteFile {
 /// arrived.
 void download(const RemoteFile& remote, const Path& file, const std::function<void(std::int64_t)>& report);
 
+/// A small file, in one attempt. Here `size` is the most bytes that are accepted.
+std::string fetch_text(const RemoteFile& remote);
+
 /// An HTTP or HTTPS address, taken apart.
 struct WebAddress {
   std::string origin;       ///< "https://example.org:8443"

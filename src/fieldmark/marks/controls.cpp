@@ -54,21 +54,20 @@ class DenseModel : public LinearModel {
 
 }  // namespace
 
-std::vector<int> predict_by_nonsense(const MatrixView& vectors, const Examples& examples,
-                                     const MatrixView& unseen, const std::string& subject, int marks,
-                                     const EmbedPhrases& embed) {
+Matrix nonsense_logits(const MatrixView& vectors, const Examples& examples, const MatrixView& unseen,
+                       const std::string& subject, int marks, const EmbedPhrases& embed) {
   const Matrix words = embed(nonsense_prompts(subject));
   std::vector<Candidate> all;
   for (const int word : all_rows(words.rows())) all.push_back({word});
   const SelectionRules rules{.marks = marks,
                              .candidates = std::vector(examples.class_count, all),
                              .clash = [](int /*first*/, int /*second*/) { return false; }};
-  return winners(
-      class_scores(select_marks(row_products(words, vectors), examples, rules), row_products(words, unseen)));
+  return class_scores(select_marks(row_products(words, vectors), examples, rules),
+                      row_products(words, unseen));
 }
 
-std::vector<int> predict_by_probe(const MatrixView& vectors, const Examples& examples,
-                                  const MatrixView& unseen, std::uint64_t seed) {
+Matrix probe_logits(const MatrixView& vectors, const Examples& examples, const MatrixView& unseen,
+                    std::uint64_t seed) {
   std::vector<int> sides = deal_folds(examples, 4, seed);
   for (int& side : sides) side = side == 0 ? 1 : 0;
   const std::vector<Rows> rows = rows_by_group(sides, 2);
@@ -88,8 +87,7 @@ std::vector<int> predict_by_probe(const MatrixView& vectors, const Examples& exa
     if (loss > 0.98 * best_loss) break;
     std::tie(best, best_loss, best_ridge) = std::tuple(std::move(parameters), loss, ridge);
   }
-  return winners(
-      DenseModel(unseen, mean).logits(fit_softmax(DenseModel(vectors, mean), examples, best_ridge, best)));
+  return DenseModel(unseen, mean).logits(fit_softmax(DenseModel(vectors, mean), examples, best_ridge, best));
 }
 
 }  // namespace fieldmark

@@ -2,6 +2,7 @@
 
 #include "fieldmark/base/tally.hpp"
 #include "fieldmark/marks/controls.hpp"
+#include "fieldmark/marks/softmax.hpp"
 
 namespace fieldmark {
 namespace {
@@ -49,10 +50,10 @@ Description describe_classes(const Inputs& inputs, const Words& words, const Des
         description.predictions[judged[index]] = predictions[index];
     }
     append(description.judged, judged);
-    append(description.by_nonsense, predict_by_nonsense(lesson.vectors, lesson.examples, unseen,
-                                                        description.vocabulary.common_subject(),
-                                                        options.marks, lesson.senses.phrases));
-    append(description.by_probe, predict_by_probe(lesson.vectors, lesson.examples, unseen, inputs.seed));
+    append(description.by_nonsense, winners(nonsense_logits(lesson.vectors, lesson.examples, unseen,
+                                                            description.vocabulary.common_subject(),
+                                                            options.marks, lesson.senses.phrases)));
+    append(description.by_probe, winners(probe_logits(lesson.vectors, lesson.examples, unseen, inputs.seed)));
     tally.add(1);
   }
   return description;

@@ -18,6 +18,8 @@ class Safetensors {
  public:
   explicit Safetensors(const Path& file);
 
+  [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
+
   /// The tensor, which must have this shape. A vector comes as one row.
   [[nodiscard]] Matrix read(const std::string& name, const Shape& shape) const;
 

@@ -16,17 +16,24 @@ include(cmake/Parts.cmake)
 fieldmark_part(base
   PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE TBB::tbb ${DNNL_LIBRARY} OpenMP::OpenMP_CXX OpenSSL::Crypto CURL::libcurl Boost::headers)
-fieldmark_part(data PUBLIC fieldmark_base PRIVATE PkgConfig::vips PkgConfig::pixbuf PkgConfig::uchardet ${CSV_LIBRARY})
+fieldmark_part(data PUBLIC fieldmark_base PRIVATE PkgConfig::vips PkgConfig::pixbuf PkgConfig::uchardet ${CSV_LIBRARY} ZLIB::ZLIB)
 fieldmark_part(runtime PUBLIC fieldmark_base openvino::runtime)
+fieldmark_part(model PUBLIC fieldmark_data fieldmark_runtime)
+include(cmake/Onnx.cmake)
+fieldmark_part(explain PUBLIC fieldmark_data fieldmark_runtime)
 fieldmark_part(encoder
   PUBLIC fieldmark_data
-  PRIVATE fieldmark_runtime PkgConfig::sentencepiece PkgConfig::glib SQLite::SQLite3)
+  PRIVATE fieldmark_runtime fieldmark_explain PkgConfig::sentencepiece PkgConfig::glib SQLite::SQLite3)
+fieldmark_part(llm PUBLIC fieldmark_base)
 fieldmark_part(marks PUBLIC fieldmark_base)
 fieldmark_part(subclass PUBLIC fieldmark_base PRIVATE Boost::headers)
 fieldmark_part(demo PUBLIC fieldmark_data PRIVATE PkgConfig::cairo)
 fieldmark_part(store PUBLIC fieldmark_encoder fieldmark_marks PRIVATE PkgConfig::glib)
 fieldmark_part(report PUBLIC fieldmark_store)
-fieldmark_part(study PUBLIC fieldmark_store PRIVATE fieldmark_subclass fieldmark_demo fieldmark_report)
+fieldmark_part(study
+  PUBLIC fieldmark_store
+  PRIVATE fieldmark_model fieldmark_explain fieldmark_llm fieldmark_subclass fieldmark_demo fieldmark_report)
+fieldmark_part(server PUBLIC fieldmark_study PRIVATE fieldmark_report fieldmark_subclass PkgConfig::httplib OpenSSL::Crypto)
 
 file(GLOB_RECURSE lexicon CONFIGURE_DEPENDS lexicon/*.json)
 fieldmark_embed(marks lexicon ${lexicon})
@@ -35,7 +42,7 @@ file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS web/src/*)
 set(viewer ${PROJECT_BINARY_DIR}/generated/viewer.js ${PROJECT_BINARY_DIR}/generated/viewer.css)
 add_custom_command(
   OUTPUT ${viewer}
-  COMMAND node_modules/.bin/esbuild viewer=src/main.tsx --bundle --minify --log-level=warning
+  COMMAND node_modules/.bin/esbuild viewer=src/main.tsx --bundle --minify --log-level=warning --loader:.woff2=dataurl
           --outdir=${PROJECT_BINARY_DIR}/generated
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web
   DEPENDS ${viewer_sources} web/package-lock.json)
@@ -43,7 +50,8 @@ fieldmark_embed(report viewer ${viewer})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(fieldmark_cli ${cli_sources})
-target_link_libraries(fieldmark_cli PRIVATE fieldmark_study CLI11::CLI11)
+target_link_libraries(fieldmark_cli PRIVATE fieldmark_study fieldmark_server CLI11::CLI11)
+target_precompile_headers(fieldmark_cli PRIVATE ${FIELDMARK_PRECOMPILED})
 set_target_properties(fieldmark_cli PROPERTIES OUTPUT_NAME fieldmark INSTALL_RPATH ${OPENVINO_WHEEL}/libs)
 foreach(target fieldmark_store fieldmark_study fieldmark_cli)
   target_compile_definitions(${target} PRIVATE FIELDMARK_VERSION="${PROJECT_VERSION}")

@@ -27,12 +27,17 @@ class Parser {
   Parser& operator=(const Parser&) = delete;
   ~Parser() { csv_free(&parser_); }
 
-  Records parse(std::string_view text, std::size_t limit) && {
-    bool sound = true;
-    for (int number = 1; sound && !text.empty() && rows_.size() < limit; ++number)
-      sound = feed(take_line(text), number);
-    sound = sound && finish();
-    return {std::move(rows_), sound ? 0 : row_.line};
+  int scan(std::string_view text, const std::function<bool(Record&)>& take) && {
+    // Rows are handed over here, since an exception must not pass through libcsv.
+    const auto hand_over = [&] { return ended_.cells.empty() || take(ended_); };
+    for (int number = 1; !text.empty(); ++number) {
+      if (!feed(take_line(text), number)) return row_.line;
+      if (!hand_over()) return 0;
+      ended_ = {};
+    }
+    if (!finish()) return row_.line;
+    hand_over();
+    return 0;
   }
 
  private:
@@ -59,18 +64,27 @@ class Parser {
     auto& parser = *static_cast<Parser*>(self);
     Record row = std::exchange(parser.row_, {});
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-    if (!row.cells.empty()) parser.rows_.push_back(std::move(row));
+    if (!row.cells.empty()) parser.ended_ = std::move(row);
   }
 
   csv_parser parser_{};
   Record row_;
-  std::vector<Record> rows_;
+  Record ended_;  ///< By the line just fed.
 };
 
 }  // namespace
 
-Records parse_csv(std::string_view text, char separator, std::size_t limit) {
-  return Parser(separator).parse(text, limit);
+int scan_csv(std::string_view text, char separator, const std::function<bool(Record&)>& take) {
+  return Parser(separator).scan(text, take);
+}
+
+std::vector<Record> first_records(std::string_view text, char separator, std::size_t limit) {
+  std::vector<Record> rows;
+  scan_csv(text, separator, [&](Record& row) {
+    rows.push_back(std::move(row));
+    return rows.size() < limit;
+  });
+  return rows;
 }
 
 }  // namespace fieldmark

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,12 +14,11 @@ struct Record {
   int line = 0;  ///< Where it begins, from 1.
 };
 
-struct Records {
-  std::vector<Record> rows;
-  int broken_line = 0;  ///< Where a quotation opens that does not close properly, and `rows` end; else 0.
-};
+/// Hands `take` each row of `text` that is not empty, until it gives false. Gives the line where a quotation
+/// opens that does not close properly, and the rows end; else 0.
+int scan_csv(std::string_view text, char separator, const std::function<bool(Record&)>& take);
 
-/// The first `limit` rows of `text` that are not empty.
-Records parse_csv(std::string_view text, char separator, std::size_t limit);
+/// The first `limit` of those rows.
+std::vector<Record> first_records(std::string_view text, char separator, std::size_t limit);
 
 }  // namespace fieldmark

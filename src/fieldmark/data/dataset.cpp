@@ -6,6 +6,7 @@
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/data/folders.hpp"
+#include "fieldmark/data/idx.hpp"
 #include "fieldmark/data/manifest.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/data/walk.hpp"
@@ -73,6 +74,29 @@ void add_folder(Dataset& dataset, const Path& folder) {
     dataset.skipped.push_back({(folder / path).string(), reason});
 }
 
+void add_stacks(Dataset& dataset, const std::vector<Path>& files) {
+  for (const Path& file : files) add_stack_items(dataset, read_image_stack(file), file.string());
+}
+
+void refuse_column_options(const Path& source, const DatasetOptions& options) {
+  if (!options.feature_columns.empty() || !options.path_column.empty() || !options.label_column.empty())
+    throw UsageError(
+        "--feature-columns, --path-column and --label-column are for a CSV file, which {} is not",
+        source.string());
+}
+
+Dataset read_as_spelt(const Path& source, const DatasetOptions& options) {
+  const bool folder =
+      is_folder(source, "a folder of class folders, or a CSV file with path and label columns");
+  // A file may be a link into a store, while its paths start from where the link is.
+  const Path place =
+      folder ? canonical(source) : canonical(absolute(source).parent_path()) / source.filename();
+  const std::vector<Path> stacks = idx_image_files(place);
+  if (!folder && stacks.empty()) return read_manifest(place, options);
+  refuse_column_options(source, options);
+  return stacks.empty() ? read_class_folders(place) : read_idx_set(place, stacks);
+}
+
 }  // namespace
 
 std::string_view to_string(Split split) {
@@ -91,11 +115,7 @@ Split split_named(std::string_view name) {
 }
 
 Dataset read_dataset(const Path& source, const DatasetOptions& options) {
-  // A CSV file may be a link into a store, while its paths start from where the link is.
-  Dataset dataset =
-      is_folder(source, "a folder of class folders, or a CSV file with path and label columns")
-          ? read_class_folders(canonical(source))
-          : read_manifest(canonical(absolute(source).parent_path()) / source.filename(), options);
+  Dataset dataset = read_as_spelt(source, options);
   unify_labels(dataset);
   return dataset;
 }
@@ -104,7 +124,10 @@ Dataset list_images(const std::vector<Path>& paths) {
   const Path here = std::filesystem::current_path();
   Dataset dataset{.source = here, .root = here};
   for (const Path& path : paths) {
-    if (is_folder(path, "an image file or a folder of them")) {
+    const bool folder = is_folder(path, "an image file or a folder of them");
+    if (const auto stacks = idx_image_files(path); !stacks.empty()) {
+      add_stacks(dataset, stacks);
+    } else if (folder) {
       add_folder(dataset, path);
     } else {
       add_unlabelled(dataset, path);

@@ -76,6 +76,8 @@ struct DatasetOptions {
   std::string label_column;
   std::string feature_columns;  ///< Names, ranges or "all"; "" if the data is not a numeric table.
   std::string individual;       ///< A column that is never a feature.
+  bool keeps_text = false;      ///< Whether the features also stay among the user's own columns.
+  bool needs_labels = true;     ///< False lets a CSV lack the label column, and keeps rows with no label.
 };
 
 /// Lists a folder of class folders, with or without train, val and test above them, or reads a folder of IDX

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <ctime>
 #include <memory>
-#include <span>
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/data/image_file.hpp"
+#include "fieldmark/data/resample.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/data/tones.hpp"
 
@@ -64,21 +64,18 @@ VImage enlarge(const VImage& image, int width, int height) {
 }
 
 /// For an image in memory, of one band or three.
-std::vector<std::uint8_t> rgb_bytes(const VImage& image) {
-  const std::span values(static_cast<const std::uint8_t*>(image.data()),
-                         VIPS_IMAGE_SIZEOF_IMAGE(image.get_image()));
-  if (image.bands() == 3) return {values.begin(), values.end()};
-  std::vector<std::uint8_t> pixels(3 * values.size());
-  for (std::size_t index = 0; index < values.size(); ++index)
-    std::fill_n(&pixels[3 * index], 3, values[index]);
-  return pixels;
+PixelGrid grid_of(const VImage& image) {
+  return {static_cast<const std::uint8_t*>(image.data()), image.width(), image.height(), image.bands()};
+}
+
+VImage turned_upright(const VImage& image) {
+  return vips_image_get_orientation(image.get_image()) > 1 ? image.autorot().copy_memory() : image;
 }
 
 /// `width` and `height` are as stored. Turning comes last, on few pixels, as it reads them out of order.
 Image render(const VImage& image, int width, int height) {
-  VImage upright = enlarge(reduce(image, width, height), width, height).copy_memory();
-  if (vips_image_get_orientation(upright.get_image()) > 1) upright = upright.autorot().copy_memory();
-  return {upright.width(), upright.height(), rgb_bytes(upright)};
+  return rgb_image(
+      grid_of(turned_upright(enlarge(reduce(image, width, height), width, height).copy_memory())));
 }
 
 Image render_within(const VImage& image, int side) {
@@ -121,6 +118,17 @@ ImageFacts facts_of(const VImage& image) {
 Image decode_square(std::string_view bytes, int side) {
   const ImageFile file(bytes);
   return file.decode([&] { return render(open_as_bytes(file, enough_for(side)), side, side); });
+}
+
+FramedImage decode_framed(std::string_view bytes, const Framing& framing) {
+  const ImageFile file(bytes);
+  return file.decode([&] {
+    // At full size, since a model's own loader does not shrink a JPEG as it decodes.
+    const VImage stored = open_as_bytes(file, 0).copy_memory();
+    FramedImage framed = frame_pixels(grid_of(framing.upright ? turned_upright(stored) : stored), framing);
+    if (!framing.upright) framed.orientation = vips_image_get_orientation(stored.get_image());
+    return framed;
+  });
 }
 
 std::string make_thumbnail(std::string_view bytes, int side) {

@@ -49,7 +49,8 @@ struct CropRegion {
 
 struct FramedImage {
   Image image;
-  CropRegion region;  ///< What `image` shows; of the image as stored, where `Framing::upright` is false.
+  CropRegion region;    ///< What `image` shows; of the image as stored, where `Framing::upright` is false.
+  int orientation = 1;  ///< The EXIF orientation, 1 to 8, that was left unapplied.
 };
 
 // `bytes` is a whole image file; its format is told from its content. A file that cannot be read throws an

@@ -1,11 +1,15 @@
 #include "fieldmark/data/npy.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
+#include <random>
+#include <utility>
 
 #include "fieldmark/base/error.hpp"
 
@@ -86,38 +90,57 @@ Header parse_header(std::string_view dict) {
           parse_shape(value_of(dict, "shape"))};
 }
 
-/// Comes before any allocation, so that a header cannot ask for more memory than its file could fill.
-void check_shape(const std::vector<std::size_t>& shape, std::size_t value_size, std::size_t bytes) {
-  if (shape.size() != 2)
-    throw Error("it holds a {}-D array, and a 2-D one is needed, with a row for each image", shape.size());
-  if (shape[0] == 0 || shape[1] == 0) throw Error("its {} x {} array is empty", shape[0], shape[1]);
-  if (shape[0] > bytes / value_size / shape[1])
-    throw Error("the file is cut short of its {} x {} values", shape[0], shape[1]);
-  if (shape[0] * shape[1] * value_size < bytes)
-    throw Error("it holds more than its {} x {} values; write one array to a file", shape[0], shape[1]);
+/// Comes before any allocation, so that a header cannot ask for more memory than its file could fill. Gives
+/// the number of values.
+std::size_t checked_size(const std::vector<std::size_t>& shape, std::size_t value_size, std::size_t bytes) {
+  const std::string lengths = fmt::to_string(fmt::join(shape, " x "));
+  if (std::ranges::count(shape, 0) > 0) throw Error("its {} array is empty", lengths);
+  std::size_t size = 1;
+  for (const std::size_t length : shape) {
+    if (length > bytes / value_size / size) throw Error("the file is cut short of its {} values", lengths);
+    size *= length;
+  }
+  if (size * value_size < bytes)
+    throw Error("it holds more than its {} values; write one array to a file", lengths);
+  return size;
 }
 
-/// Hands back the pages of the file after each block of rows, or they would double the memory in use.
+/// Where each value of the first row lies in the file, counted in values.
+std::vector<std::size_t> places_in_row(const Header& header, std::size_t columns) {
+  std::vector<std::size_t> places(columns);
+  for (std::size_t column = 0; column < columns; ++column) {
+    if (!header.column_major) {
+      places[column] = column;
+      continue;
+    }
+    std::size_t rest = column;
+    for (std::size_t axis = header.shape.size() - 1; axis > 0; rest /= header.shape[axis--])
+      places[column] = (places[column] + rest % header.shape[axis]) * header.shape[axis - 1];
+  }
+  return places;
+}
+
+/// Hands back the pages of the file after each block of values, or they would double the memory in use.
 template <typename Number>
 Matrix convert(const Header& header, std::string_view bytes) {
-  constexpr std::size_t block = 4096;
-  check_shape(header.shape, sizeof(Number), bytes.size());
+  constexpr std::size_t block_values = std::size_t{1} << 22U;
+  const std::size_t size = checked_size(header.shape, sizeof(Number), bytes.size());
   const std::size_t rows = header.shape[0];
-  const std::size_t columns = header.shape[1];
+  const std::size_t columns = size / rows;
+  const std::size_t block = header.column_major ? 4096 : 1 + block_values / columns;
+  const std::vector<std::size_t> places = places_in_row(header, columns);
   Matrix matrix(rows, columns);
   float* next = matrix.data();
   for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t column = 0; column < columns; ++column) {
-      const std::size_t index = header.column_major ? column * rows + row : row * columns + column;
-      *next++ =
-          static_cast<float>(number_at<Number>(bytes.data() + index * sizeof(Number), header.big_endian));
-    }
+    const char* start = bytes.data() + row * (header.column_major ? 1 : columns) * sizeof(Number);
+    for (const std::size_t place : places)
+      *next++ = static_cast<float>(number_at<Number>(start + place * sizeof(Number), header.big_endian));
     if (row % block == block - 1) MappedFile::release(bytes);
   }
   return matrix;
 }
 
-Matrix parse_npy(std::string_view bytes) {
+NpyArray parse_npy(std::string_view bytes, bool any_rank) {
   using Convert = Matrix (*)(const Header&, std::string_view);
   constexpr auto types = std::to_array<std::pair<std::string_view, Convert>>({{"f2", convert<Eigen::half>},
                                                                               {"f4", convert<float>},
@@ -132,8 +155,13 @@ Matrix parse_npy(std::string_view bytes) {
                                                                               {"u8", convert<std::uint64_t>},
                                                                               {"b1", convert<std::uint8_t>}});
   const Header header = parse_header(take_dict(bytes));
+  if (!any_rank && header.shape.size() != 2)
+    throw Error("it holds a {}-D array, and a 2-D one is needed, with a row for each image",
+                header.shape.size());
+  if (header.shape.empty()) throw Error("it holds one number, and an array is needed");
   for (const auto& [type, read] : types) {
-    if (type == header.type) return read(header, bytes);
+    if (type == header.type)
+      return {{header.shape.begin(), header.shape.end()}, read(header, bytes), type == "u1"};
   }
   throw Error("its values are not plain floats or integers; save them with astype(\"float32\")");
 }
@@ -146,29 +174,74 @@ void check_finite(const Matrix& matrix) {
   }
 }
 
-}  // namespace
-
-Matrix read_npy(const Path& file) {
+NpyArray read_checked(const Path& file, bool any_rank) {
   const MappedFile mapped(file);
   try {
-    Matrix matrix = parse_npy(mapped.bytes());
-    check_finite(matrix);
-    return matrix;
+    NpyArray array = parse_npy(mapped.bytes(), any_rank);
+    check_finite(array.values);
+    return array;
   } catch (const Error& failure) {
     throw Error("cannot read {}: {}", file.string(), failure.what());
   }
 }
 
+/// Its size does not depend on `rows`, so it can be written again once they are known.
+std::string header_for(std::int64_t rows, const std::vector<std::int64_t>& row_shape) {
+  const auto dict_for = [&](std::int64_t count) {
+    return fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({},{}{}), }}", count,
+                       row_shape.empty() ? "" : " ", fmt::join(row_shape, ", "));
+  };
+  constexpr std::size_t lead = magic.size() + 4;
+  const std::size_t size = ((lead + dict_for(INT64_MAX).size()) / alignment + 1) * alignment - lead;
+  const std::array<char, 4> version_and_size{1, 0, static_cast<char>(size % 256),
+                                             static_cast<char>(size / 256)};
+  return fmt::format("{}{}{:<{}}\n", magic, fmt::join(version_and_size, ""), dict_for(rows), size - 1);
+}
+
+}  // namespace
+
+Matrix read_npy(const Path& file) { return read_checked(file, false).values; }
+
+NpyArray read_npy_array(const Path& file) { return read_checked(file, true); }
+
 void write_npy(const Path& file, const Matrix& matrix) {
-  // Any two lengths fit in a header of this size, which also leaves the values aligned.
-  constexpr std::size_t dict_size = 2 * alignment - magic.size() - 4;
-  const std::string dict = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                       matrix.rows(), matrix.cols());
-  constexpr std::array<char, 4> version_and_size{1, 0, dict_size, 0};
-  write_file(file, {magic,
-                    {version_and_size.data(), version_and_size.size()},
-                    fmt::format("{:<{}}\n", dict, dict_size - 1),
+  write_file(file, {header_for(matrix.rows(), {matrix.cols()}),
                     {reinterpret_cast<const char*>(matrix.data()), matrix.size() * sizeof(float)}});
+}
+
+NpyWriter::NpyWriter(Path file, std::vector<std::int64_t> row_shape)
+    : file_(std::move(file)),
+      temporary_(file_.parent_path() / fmt::format(".fieldmark-{:08x}.partial", std::random_device()())),
+      row_shape_(std::move(row_shape)) {
+  write_file(temporary_, header_for(0, row_shape_));
+  stream_.open(temporary_, std::ios::binary | std::ios::in | std::ios::ate);
+}
+
+NpyWriter::~NpyWriter() {
+  std::error_code ignored;
+  remove(temporary_, ignored);
+}
+
+void NpyWriter::append(const MatrixView& rows) {
+  std::int64_t size = 1;
+  for (const std::int64_t length : row_shape_) size *= length;
+  if (rows.cols() != size)
+    throw Error("cannot write {}: a row has {} values in place of {}", file_.string(), rows.cols(), size);
+  for (Eigen::Index row = 0; row < rows.rows(); ++row)
+    stream_.write(reinterpret_cast<const char*>(rows.row(row).data()), size * std::int64_t{sizeof(float)});
+  rows_ += rows.rows();
+  check_stream();
+}
+
+void NpyWriter::finish() {
+  stream_.seekp(0) << header_for(rows_, row_shape_);
+  stream_.close();
+  check_stream();
+  rename(temporary_, file_);
+}
+
+void NpyWriter::check_stream() const {
+  if (!stream_) throw Error("cannot write {}: {}", file_.string(), std::generic_category().message(errno));
 }
 
 }  // namespace fieldmark

@@ -7,6 +7,7 @@
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/data/csv.hpp"
+#include "fieldmark/data/table_reader.hpp"
 #include "fieldmark/data/text.hpp"
 
 namespace fieldmark {
@@ -77,7 +78,7 @@ struct Layout {
 };
 
 Layout layout_with(char separator, std::string_view text, const Cells& header_names) {
-  const std::vector<Record> rows = parse_csv(text, separator, rows_searched_for_header).rows;
+  const std::vector<Record> rows = first_records(text, separator, rows_searched_for_header);
   Layout layout{separator};
   if (rows.empty()) return layout;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -103,33 +104,63 @@ Layout find_layout(std::string_view text, const Cells& header_names) {
   return best;
 }
 
-/// The header, then the rows below it.
-std::vector<Record> parse_records(std::string_view text, const Cells& header_names, const Path& file) {
-  const Layout layout = find_layout(text, header_names);
-  const std::size_t most_records = layout.header + 1 + most_rows;
-  auto [rows, broken_line] = parse_csv(text, layout.separator, most_records + 1);
+void check_quotes(int broken_line, const Path& file) {
   if (broken_line != 0)
     throw Error("{}, line {}: a cell opens with a quotation mark but does not close with one", file.string(),
                 broken_line);
-  if (rows.empty()) throw Error("{} is empty", file.string());
-  if (rows.size() > most_records)
-    throw Error("{} has more than {} rows, the limit", file.string(), most_rows);
-  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(layout.header));
-  return std::move(rows);
 }
 
-void add_row(Table& table, Record& row, const Path& file) {
-  if (row.cells.size() > table.columns.size())
+void fit_to_header(Record& row, std::size_t columns, const Path& file) {
+  if (row.cells.size() > columns)
     throw Error(
         "{}, line {}: {} cells under a header of {}; name every column, and put quotation marks around a "
         "cell that holds the separator",
-        file.string(), row.line, row.cells.size(), table.columns.size());
-  row.cells.resize(table.columns.size());
-  table.rows.push_back(std::move(row.cells));
-  table.lines.push_back(row.line);
+        file.string(), row.line, row.cells.size(), columns);
+  row.cells.resize(columns);
+  remove_guards(row.cells);
 }
 
 }  // namespace
+
+TableReader::TableReader(const Path& file, const Cells& header_names) : file_(file), text_(read_text(file)) {
+  const Layout layout = find_layout(text_.utf8, header_names);
+  separator_ = layout.separator;
+  const auto take_header = [&](Record& row) {
+    columns_ = std::move(row.cells);
+    return ++rows_above_ <= layout.header;
+  };
+  check_quotes(scan_csv(text_.utf8, separator_, take_header), file);
+  if (columns_.empty()) throw Error("{} is empty", file.string());
+  remove_guards(columns_);
+}
+
+void TableReader::do_without_header() {
+  --rows_above_;
+  for (std::size_t column = 0; column < columns_.size(); ++column)
+    columns_[column] = fmt::format("column {}", column + 1);
+}
+
+void TableReader::for_each_row(const std::function<void(Record&)>& take) const {
+  std::size_t count = 0;
+  const auto take_row = [&](Record& row) {
+    if (++count <= rows_above_) return true;
+    if (count > rows_above_ + most_rows)
+      throw Error("{} has more than {} rows, the limit", file_.string(), most_rows);
+    fit_to_header(row, columns_.size(), file_);
+    take(row);
+    return true;
+  };
+  check_quotes(scan_csv(text_.utf8, separator_, take_row), file_);
+}
+
+Table TableReader::table() const {
+  Table table = head();
+  for_each_row([&](Record& row) {
+    table.rows.push_back(std::move(row.cells));
+    table.lines.push_back(row.line);
+  });
+  return table;
+}
 
 std::optional<int> Table::find(std::string_view name) const {
   const auto found = std::ranges::find(columns, name);
@@ -140,12 +171,7 @@ std::optional<int> Table::find(std::string_view name) const {
 std::vector<int> Table::find_like(const Cells& names) const { return cells_like(columns, names); }
 
 Table read_table(const Path& file, const Cells& header_names) {
-  const Text text = read_text(file);
-  std::vector<Record> records = parse_records(text.utf8, header_names, file);
-  for (Record& record : records) remove_guards(record.cells);
-  Table table{.columns = records.front().cells, .guessed_encoding = text.guessed_encoding};
-  for (Record& row : std::span(records).subspan(1)) add_row(table, row, file);
-  return table;
+  return TableReader(file, header_names).table();
 }
 
 std::string to_csv(const Table& table) {

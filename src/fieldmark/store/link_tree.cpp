@@ -6,6 +6,7 @@
 #include <set>
 
 #include "fieldmark/base/hash.hpp"
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/text.hpp"
 
 namespace fieldmark {
@@ -18,8 +19,10 @@ std::string digest_of(const Path& folder) {
   std::set<std::string> entries;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().filename() == seal_name) continue;
-    entries.insert(fmt::format("{} {}\n", static_cast<int>(entry.symlink_status().type()),
-                               entry.path().lexically_relative(folder).string()));
+    const auto type = entry.symlink_status().type();
+    entries.insert(fmt::format("{} {}{}\n", static_cast<int>(type),
+                               entry.path().lexically_relative(folder).string(),
+                               type == std::filesystem::file_type::regular ? sha256_of_file(entry) : ""));
   }
   std::string listing;
   for (const auto& entry : entries) listing += entry;
@@ -62,6 +65,17 @@ std::string extension_of(const Path& file) {
   return extension.empty() ? "" : "." + safe_name(extension.substr(1), 20);
 }
 
+/// An image in an IDX file has no file to link to, so it gets one.
+void add_picture(const Item& item, const Path& folder, Names& names) {
+  if (item.stack) {
+    const auto* extension = item.stack->channels == 1 ? ".pgm" : ".ppm";
+    write_file(folder / names.claim(Path(item.path).filename().string(), extension), picture_bytes(item));
+  } else {
+    create_symlink(canonical(item.file),
+                   folder / names.claim(item.file.stem().string(), extension_of(item.file)));
+  }
+}
+
 void make_links(const Path& folder, const std::vector<Item>& items) {
   const Classes classes = classes_of(items);
   Names labels;
@@ -73,12 +87,11 @@ void make_links(const Path& folder, const std::vector<Item>& items) {
   std::map<Path, Names> names;
   for (std::size_t row = 0; row < items.size(); ++row) {
     const Item& item = items[row];
-    if (item.file.empty()) continue;
+    if (!has_picture(item)) continue;
     const Split split = has_splits && item.split == Split::none ? Split::train : item.split;
     const Path inner = folder / to_string(split) / class_folders[classes.labels[row]];
     create_directories(inner);
-    create_symlink(canonical(item.file),
-                   inner / names[inner].claim(item.file.stem().string(), extension_of(item.file)));
+    add_picture(item, inner, names[inner]);
   }
   write_file(folder / seal_name, digest_of(folder));
 }

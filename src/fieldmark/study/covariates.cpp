@@ -1,12 +1,12 @@
 #include "fieldmark/study/covariates.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "fieldmark/base/parallel.hpp"
+#include "fieldmark/data/number.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/text.hpp"
 
@@ -14,57 +14,40 @@ namespace fieldmark {
 namespace {
 
 using Cells = std::vector<std::string>;
-constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
-/// NaN if the cell is not a number. A comma is a decimal one.
-double number_in(std::string cell) {
-  std::ranges::replace(cell, ',', '.');
-  double number = unknown;
-  const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
-  return failure == std::errc() && end == cell.data() + cell.size() && std::isfinite(number) ? number
-                                                                                             : unknown;
-}
-
-/// Takes the commas out of a column of numbers in which each is followed by just three digits, as in "1,200".
-Cells without_thousands_commas(Cells cells) {
-  const auto is_grouped = [](const std::string& cell) {
-    for (auto comma = cell.find(','); comma != std::string::npos; comma = cell.find(',', comma + 1)) {
-      const bool after_zero = comma == 1 && cell.front() == '0';
-      if (after_zero || std::min(cell.find_first_not_of("0123456789", comma + 1), cell.size()) != comma + 4)
-        return false;
-    }
-    return true;
-  };
-  if (!std::ranges::all_of(cells, is_grouped)) return cells;
-  for (auto& cell : cells) std::erase(cell, ',');
-  return cells;
+/// NaN for each cell that is not a number. "1,200" is over a thousand, unless the column has decimal commas.
+std::vector<double> numbers_in(const Cells& cells) {
+  std::vector<WrittenNumber> written(cells.size());
+  std::ranges::transform(cells, written.begin(), read_number);
+  DecimalMarks marks;
+  for (const WrittenNumber& number : written) marks.learn_from(number);
+  std::vector<double> numbers(cells.size());
+  std::ranges::transform(written, numbers.begin(),
+                         [&](const auto& number) { return number.value(marks.comma); });
+  return numbers;
 }
 
 /// Numbers with many different values are a measurement; a few are codes.
 bool is_measurement(const Cells& cells) {
   constexpr std::size_t most_codes = 12;
-  const std::set<std::string_view> filled = [&] {
-    std::set<std::string_view> distinct(cells.begin(), cells.end());
-    for (const char* missing : {"", "NA", "N/A", "nan", "NaN", "null", "-"}) distinct.erase(missing);
-    return distinct;
-  }();
+  std::set<std::string_view> filled(cells.begin(), cells.end());
+  std::erase_if(filled, is_missing_value);
   return filled.size() > most_codes &&
-         std::ranges::none_of(filled, [](auto cell) { return std::isnan(number_in(std::string(cell))); });
+         std::ranges::all_of(filled, [](auto cell) { return read_number(cell).is_number(); });
 }
 
 void add(Covariates& covariates, CovariateName name, const Cells& cells) {
-  Covariate covariate{is_measurement(cells) ? Covariate::Kind::numeric : Covariate::Kind::categorical};
-  std::map<std::string, int> numbers;
-  for (const auto& cell : cells) {
-    if (cell.empty() || covariate.kind == Covariate::Kind::numeric) {
-      covariate.values.push_back(number_in(cell));
-      continue;
+  Covariate covariate{Covariate::Kind::categorical};
+  if (is_measurement(cells)) {
+    covariate = {Covariate::Kind::numeric, numbers_in(cells)};
+  } else {
+    std::map<std::string, int> numbers;
+    for (const auto& cell : cells) {
+      if (!cell.empty() && numbers.try_emplace(cell, numbers.size()).second) name.categories.push_back(cell);
+      covariate.values.push_back(cell.empty() ? WrittenNumber::none : numbers[cell]);
     }
-    const auto [place, is_new] = numbers.try_emplace(cell, numbers.size());
-    if (is_new) name.categories.push_back(cell);
-    covariate.values.push_back(place->second);
+    if (numbers.size() < 2) return;
   }
-  if (covariate.kind == Covariate::Kind::categorical && numbers.size() < 2) return;
   covariates.values.push_back(std::move(covariate));
   covariates.names.push_back(std::move(name));
 }
@@ -129,8 +112,7 @@ Covariates gather_covariates(const Inputs& inputs, const Rows& rows) {
   const Dataset& dataset = inputs.dataset;
   for (std::size_t column = 0; column < dataset.columns.size(); ++column) {
     add(covariates, {"column", dataset.columns[column]},
-        without_thousands_commas(
-            cells_of(dataset.items, [&](const Item& item) { return tidy_spaces(item.cells[column]); })));
+        cells_of(dataset.items, [&](const Item& item) { return tidy_spaces(item.cells[column]); }));
   }
   add(covariates, {"column", "split"},
       cells_of(dataset.items, [](const Item& item) { return std::string(to_string(item.split)); }));

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/store/link_tree.hpp"
 #include "fieldmark/store/run_folder.hpp"
 #include "fieldmark/store/writable.hpp"
 #include "fieldmark/study/outputs.hpp"
 #include "fieldmark/study/rejoining.hpp"
+#include "fieldmark/study/sample.hpp"
 
 namespace fieldmark {
 namespace {
@@ -18,6 +20,12 @@ Path data_of(const Path& run, const Json& result, const ExportOptions& options) 
     throw Error("the data of {} is no longer at {}; say where it is with --data", run.string(),
                 source.string());
   return source;
+}
+
+Dataset read_data_again(const Path& run, const Json& result, const ExportOptions& options) {
+  DatasetOptions reading = dataset_options_of(result);
+  reading.keeps_text = true;
+  return read_dataset(data_of(run, result, options), reading);
 }
 
 std::vector<Decision> decisions_of(const Path& run, const ExportOptions& options) {
@@ -66,7 +74,7 @@ Table export_table(const Dataset& dataset, const std::vector<Labelling>& labels,
 }
 
 void link_images(const Path& links, const Dataset& dataset) {
-  if (std::ranges::all_of(dataset.items, [](const Item& item) { return item.file.empty(); }))
+  if (std::ranges::none_of(dataset.items, has_picture))
     throw Error("{} names no file that can be read, so there is nothing to link to", dataset.source.string());
   write_link_tree(links, dataset.items);
 }
@@ -77,7 +85,7 @@ ExportResult export_run(const Path& run, const Path& output, const ExportOptions
                         const Progress& progress) {
   const Json result = read_finished_result(run);
   const std::vector<Decision> decisions = decisions_of(run, options);
-  Dataset dataset = read_dataset(data_of(run, result, options), {.needs_paths = false});
+  Dataset dataset = read_data_again(run, result, options);
   std::vector<Path> inputs = run_files(run);
   inputs.emplace_back(options.decisions);
   check_output_file(output, dataset, inputs);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "fieldmark/base/parallel.hpp"
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/text.hpp"
 
@@ -11,9 +12,9 @@ namespace fieldmark {
 namespace {
 
 /// A tiny picture with zero mean and unit length: a row of pixels for each of its rows.
-Matrix sketch(const Path& file) {
+Matrix sketch(const Item& item) {
   constexpr int side = 16;
-  const Image image = decode_square(read_file(file), side);
+  const Image image = decode_square(picture_bytes(item), side);
   Matrix grey = Matrix::Zero(side, side);
   for (int index = 0; index < std::ssize(image.pixels); ++index) grey(index / 3) += image.pixels[index];
   grey.array() -= grey.mean();
@@ -26,8 +27,8 @@ bool pixels_agree(const Item& first, const Item& second) {
   if (first.hash == second.hash) return true;
   float correlation = 1;  // With no pixels to ask, the vectors are believed.
   failure_of([&] {
-    const Matrix one = sketch(first.file);
-    const Matrix other = sketch(second.file);
+    const Matrix one = sketch(first);
+    const Matrix other = sketch(second);
     correlation = std::max(one.cwiseProduct(other).sum(), one.cwiseProduct(other.rowwise().reverse()).sum());
   });
   return correlation > 0.8F;

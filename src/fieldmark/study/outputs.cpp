@@ -1,16 +1,20 @@
 #include "fieldmark/study/outputs.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "fieldmark/data/idx.hpp"
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/store/writable.hpp"
 
 namespace fieldmark {
 namespace {
 
 std::string path_of(const Item& item, const Path& root, const Path& way_to_root) {
-  if (item.file.empty()) return item.path;
-  if (Path(item.path).is_absolute()) return item.file;
-  const Path inside = item.file.lexically_relative(root);
+  if (!has_picture(item)) return item.path;
+  const Path file = item.stack ? Path(stack_path(item.stack->file.string(), item.stack_place)) : item.file;
+  if (Path(item.path).is_absolute()) return file;
+  const Path inside = file.lexically_relative(root);
   return way_to_root == "." ? inside : way_to_root / inside;
 }
 
@@ -38,7 +42,15 @@ void protect_inputs(const Path& output, const Dataset& dataset, const std::vecto
   };
   protect(dataset.source);
   for (const Path& input : other_inputs) protect(input);
-  for (const Item& item : dataset.items) protect(item.file);
+  std::set<const ImageStack*> stacks;
+  for (const Item& item : dataset.items) {
+    if (!item.file.empty()) protect(item.file);
+    if (item.stack) stacks.insert(item.stack.get());
+  }
+  for (const ImageStack* stack : stacks) {
+    protect(stack->file);
+    protect(idx_label_file(stack->file));
+  }
   for (const SkippedFile& file : dataset.skipped) protect(dataset.root / file.path);
 }
 
@@ -54,7 +66,10 @@ void check_output_file(const Path& output, const Dataset& dataset, const std::ve
 Table data_table(const Dataset& dataset, const Path& file) {
   const Path way_to_root = relative(dataset.root, absolute(file).parent_path());
   Table table{.columns = {"path", "label", "split"}};
-  table.columns.insert(table.columns.end(), dataset.columns.begin(), dataset.columns.end());
+  // With --label-column, one of the user's own columns may be called "label".
+  const Table ours = table;
+  for (const std::string& name : dataset.columns)
+    table.columns.push_back(ours.find_like({name}).empty() ? name : "given_" + name);
   for (const Item& item : dataset.items) {
     auto& row = table.rows.emplace_back(std::vector{path_of(item, dataset.root, way_to_root), item.label,
                                                     std::string(to_string(item.split))});

@@ -10,18 +10,6 @@
 namespace fieldmark {
 namespace {
 
-void embed_prompts(Classifier& classifier, Embedder& embedder) {
-  std::vector<std::string> prompts;
-  for (const MarkedClass& marked : classifier) {
-    for (const Mark& mark : marked.marks) prompts.push_back(mark.prompt);
-  }
-  const Matrix vectors = embedder.embed_phrases(prompts);
-  int row = 0;
-  for (MarkedClass& marked : classifier) {
-    for (Mark& mark : marked.marks) mark.vector = vectors.row(row++);
-  }
-}
-
 Table to_table(const std::vector<ClassifiedImage>& images) {
   Table table{.columns = {"path", "predicted", "probability", "runner_up", "lead", "baseline",
                           "unlike_every_class", "why"}};
@@ -70,20 +58,26 @@ Embedder open_same_encoder(const EncoderIdentity& identity, const PredictOptions
   return embedder;
 }
 
-std::vector<ClassifiedImage> classify_items(ClassifierFile file, Dataset& dataset, Embedder& embedder,
-                                            const Progress& progress) {
-  const Matrix vectors = embedder.embed_images(dataset);
-  report_skipped(dataset, progress);
-  embed_prompts(file.classes, embedder);
+void embed_prompts(Classifier& classifier, Embedder& embedder) {
+  std::vector<std::string> prompts;
+  for (const MarkedClass& marked : classifier) {
+    for (const Mark& mark : marked.marks) prompts.push_back(mark.prompt);
+  }
+  const Matrix vectors = embedder.embed_phrases(prompts);
+  int row = 0;
+  for (MarkedClass& marked : classifier) {
+    for (Mark& mark : marked.marks) mark.vector = vectors.row(row++);
+  }
+}
 
+std::vector<ClassifiedImage> classify_vectors(const ClassifierFile& file, const Matrix& vectors) {
   const std::vector<Prediction> predictions = predict(file.classes, vectors);
   const std::vector<bool> unlike = file.appearance.unlike_every_class(vectors);
   std::vector<ClassifiedImage> images;
   for (int row = 0; row < vectors.rows(); ++row) {
     const Prediction& prediction = predictions[row];
-    images.push_back({dataset.items[row].path, file.classes[prediction.label].name,
-                      file.classes[prediction.runner_up].name, prediction,
-                      reasons_for(prediction, file.classes, vectors.row(row)), unlike[row]});
+    images.push_back({"", file.classes[prediction.label].name, file.classes[prediction.runner_up].name,
+                      prediction, reasons_for(prediction, file.classes, vectors.row(row)), unlike[row]});
   }
   return images;
 }
@@ -96,7 +90,11 @@ std::vector<ClassifiedImage> classify(const Path& run, const std::vector<Path>& 
   inputs.push_back(run);
   if (!output.empty()) check_output_file(output, dataset, inputs);
   Embedder embedder = open_same_encoder(file.encoder, options, progress);
-  auto images = classify_items(std::move(file), dataset, embedder, progress);
+  const Matrix vectors = embedder.embed_images(dataset);
+  report_skipped(dataset, progress);
+  embed_prompts(file.classes, embedder);
+  std::vector<ClassifiedImage> images = classify_vectors(file, vectors);
+  for (std::size_t row = 0; row < images.size(); ++row) images[row].path = dataset.items[row].path;
   if (!output.empty()) write_file(output, to_csv(to_table(images)));
   return images;
 }

@@ -40,9 +40,11 @@ struct ClassifiedImage {
 Embedder open_same_encoder(const EncoderIdentity& identity, const PredictOptions& options,
                            const Progress& progress);
 
-/// Classifies the items that can be read, and moves the others to `skipped`.
-std::vector<ClassifiedImage> classify_items(ClassifierFile file, Dataset& dataset, Embedder& embedder,
-                                            const Progress& progress);
+/// Gives each mark its vector.
+void embed_prompts(Classifier& classifier, Embedder& embedder);
+
+/// For a classifier whose prompts are embedded. The paths are left empty.
+std::vector<ClassifiedImage> classify_vectors(const ClassifierFile& file, const Matrix& vectors);
 
 /// Classifies the files among and below `paths` with a run's classifier, and writes a CSV file to `output`
 /// unless that is empty.

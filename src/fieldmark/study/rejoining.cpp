@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "fieldmark/base/hash.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/tally.hpp"
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/store/run_folder.hpp"
@@ -29,11 +29,11 @@ class RunRows {
   RunRows& operator=(const RunRows&) = delete;
   ~RunRows() = default;
 
-  /// An item without a file has no hash to be found by, so it goes by its place in the data.
+  /// An item without a picture has no hash to be found by, so it goes by its place in the data.
   [[nodiscard]] const Row* find(const Item& item) const {
-    const auto found =
-        rows_.find(item.file.empty() ? Row{std::to_string(item.source_row), valid_utf8(item.path), item.label}
-                                     : Row{item.hash, item.label});
+    const auto found = rows_.find(
+        !has_picture(item) ? Row{std::to_string(item.source_row), valid_utf8(item.path), item.label}
+                           : Row{item.hash, item.label});
     return found == rows_.end() ? nullptr : found->second;
   }
 
@@ -64,8 +64,7 @@ void hash_items(std::vector<Item>& items, const Progress& progress) {
   Tally tally(progress, "Reading files", items.size());
   parallel_for(items.size(), [&](int row) {
     Item& item = items[row];
-    if (!item.file.empty() && !failure_of([&] { item.hash = sha256_of_file(item.file); }).empty())
-      item.file.clear();
+    if (has_picture(item) && !failure_of([&] { item.hash = picture_hash(item); }).empty()) item.file.clear();
     tally.add(1);
   });
 }
@@ -85,7 +84,7 @@ void skip_as_the_run_did(Dataset& dataset, const Json& result, const RunRows& kn
 
 void note_unreadable(const std::vector<Item>& items, const Progress& progress) {
   const auto count =
-      std::ranges::count_if(items, [](const Item& item) { return item.file.empty() && !item.path.empty(); });
+      std::ranges::count_if(items, [](const Item& item) { return !has_picture(item) && !item.path.empty(); });
   if (count > 0)
     progress.note(
         fmt::format("Files that cannot be read get no link, and keep their paths as given: {}.", count));

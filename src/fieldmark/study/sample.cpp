@@ -1,7 +1,18 @@
 #include "fieldmark/study/sample.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "fieldmark/base/hash.hpp"
+#include "fieldmark/base/parallel.hpp"
+#include "fieldmark/data/picture.hpp"
+#include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/split.hpp"
+#include "fieldmark/data/text.hpp"
 #include "fieldmark/encoder/catalogue.hpp"
+#include "fieldmark/encoder/packing.hpp"
 
 namespace fieldmark {
 
@@ -11,17 +22,49 @@ Embedder open_embedder(const EncoderOptions& options, const Progress& progress) 
           progress};
 }
 
-Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress) {
+Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress,
+                    bool needs_labels) {
   options.check();
   Dataset dataset =
       read_dataset(data, {.needs_paths = options.features.empty() && options.feature_columns.empty(),
                           .path_column = options.path_column,
                           .label_column = options.label_column,
                           .feature_columns = options.feature_columns,
-                          .individual = options.individual});
+                          .individual = options.individual,
+                          .needs_labels = needs_labels});
   for (const auto& note : dataset.notes) progress.note(note);
   if (options.max_per_class > 0) keep_per_class(dataset, options.max_per_class, options.seed);
   return dataset;
+}
+
+int individual_column_of(const Dataset& dataset, const std::string& name) {
+  if (name.empty()) return -1;
+  auto found = std::ranges::find(dataset.columns, name);
+  if (found == dataset.columns.end()) found = std::ranges::find(dataset.columns, name_key(name), name_key);
+  if (found != dataset.columns.end()) return static_cast<int>(found - dataset.columns.begin());
+  throw UsageError("--individual names the column \"{}\", but {} has {}", name, dataset.source.string(),
+                   dataset.columns.empty() ? "no columns besides path, label and split"
+                                           : fmt::format("only {}", fmt::join(dataset.columns, ", ")));
+}
+
+std::vector<int> individuals_in_column(const Dataset& dataset, int column) {
+  if (column < 0) return {};
+  std::map<std::string, int> numbers;
+  std::vector<int> individuals;
+  for (const Item& item : dataset.items) {
+    const std::string name = tidy_spaces(item.cells[column]);
+    individuals.push_back(name.empty() ? -1 : numbers.try_emplace(name, numbers.size()).first->second);
+  }
+  return individuals;
+}
+
+void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors) {
+  parallel_for(items.size(), [&](int row) {
+    Item& item = items[row];
+    if (has_picture(item) && failure_of([&] { item.hash = picture_hash(item); }).empty()) return;
+    item.file.clear();
+    item.hash = sha256(pack_vector(vectors.row(row)));
+  });
 }
 
 DatasetOptions dataset_options_of(const Json& result) {

@@ -11,7 +11,18 @@ namespace fieldmark {
 Embedder open_embedder(const EncoderOptions& options, const Progress& progress);
 
 /// The rows of DATA that a job works on, after `--max-per-class`.
-Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress);
+Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress,
+                    bool needs_labels = true);
+
+/// The place among the user's columns of the one that `--individual` names; -1 if `name` is empty.
+int individual_column_of(const Dataset& dataset, const std::string& name);
+
+/// A number for each item's cell in that column, and -1 for an empty cell. Empty if `column` is -1.
+std::vector<int> individuals_in_column(const Dataset& dataset, int column);
+
+/// Fills in the hashes of items that have a row of `vectors` each. One whose picture cannot be read loses its
+/// file, and is known by its vector.
+void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors);
 
 /// The options by which the run with this result.json read its data, for reading that again.
 DatasetOptions dataset_options_of(const Json& result);

@@ -8,7 +8,7 @@
 
 namespace fieldmark {
 
-/// Gives every item a split, with near-copies and each `--individual` on one side of a split that is drawn.
+/// Gives every item a split, with copies and each `--individual` on one side of a split that is drawn.
 void split_for_training(Dataset& dataset, const TrainingInputs& inputs, const DataOptions& options);
 
 struct TrainedModel {

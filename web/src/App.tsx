@@ -1,11 +1,15 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Backend } from "./backend";
-import type { Report } from "./data";
-import { PageContext } from "./page";
+import type { Hash, Report } from "./data";
+import { DecisionBar } from "./decide/DecisionBar";
+import { ReviewContext, useReviewOf } from "./decide/review";
+import { ImageDialog } from "./image/ImageDialog";
+import { type Page, PageContext } from "./page";
 import { Footer } from "./parts/Footer";
+import { Menu } from "./parts/Menu";
 import { sourceName } from "./queries";
-import { linkTo, type Route, useRoute } from "./route";
-import { viewsOf } from "./views";
+import { type Route, useRoute } from "./route";
+import { chaptersOf } from "./views";
 
 /** Moves the eye and the keyboard to where a link led, as a change of page would. */
 function useArrival(route: Route) {
@@ -21,29 +25,58 @@ function useArrival(route: Route) {
   return main;
 }
 
-export function App({ report, backend, printing }: { report: Report; backend?: Backend; printing: boolean }) {
+interface Props {
+  report: Report;
+  backend?: Backend;
+  printing: boolean;
+}
+
+export function App({ report, backend, printing }: Props) {
   const route = useRoute();
   const main = useArrival(route);
-  const views = [...viewsOf(report.result), ...(backend?.views ?? [])];
+  const review = useReviewOf(report, backend);
+  const [opened, setOpened] = useState<{ on: Route; hashes: Hash[]; index: number }>();
+  const chapters = useMemo(() => chaptersOf(report, backend?.views ?? []), [report, backend]);
+  const views = chapters.flatMap((chapter) => chapter.views);
   const current = views.find((view) => view.name === route.view) ?? views[0];
+  const page = useMemo<Page>(
+    () => ({
+      thumbnails: report.thumbnails,
+      heatMaps: report.result.subclasses?.heat_maps,
+      backend,
+      target: route.targets[0] ?? null,
+      printing,
+      open: (hashes, index) => setOpened({ on: route, hashes, index }),
+    }),
+    [report, backend, route, printing],
+  );
   return (
-    <PageContext.Provider value={{ thumbnails: report.thumbnails, target: route.target, printing }}>
-      <header class="masthead">
-        <p class="brand">
-          <b>fieldmark</b> <span>{sourceName(report.result)}</span>
-        </p>
-        <nav aria-label="Report">
-          {views.map((view) => (
-            <a key={view.name} href={linkTo(view.name)} aria-current={view === current ? "page" : undefined}>
-              {view.title}
-            </a>
-          ))}
-        </nav>
-      </header>
-      <main ref={main} tabIndex={-1}>
-        {current?.content}
-      </main>
-      <Footer report={report} />
+    <PageContext.Provider value={page}>
+      <ReviewContext.Provider value={review}>
+        <div class="frame">
+          <Menu
+            source={sourceName(report.result)}
+            chapters={chapters}
+            current={current}
+            skip={() => main.current?.focus()}
+          />
+          <div class="sheet">
+            <main key={current?.name} ref={main} tabIndex={-1}>
+              {current?.content}
+            </main>
+            <Footer report={report} />
+            {review && <DecisionBar review={review} />}
+          </div>
+        </div>
+        {opened?.on === route && (
+          <ImageDialog
+            hashes={opened.hashes}
+            start={opened.index}
+            reasons={report.result.describe?.reasons}
+            close={() => setOpened(undefined)}
+          />
+        )}
+      </ReviewContext.Provider>
     </PageContext.Provider>
   );
 }

@@ -29,6 +29,14 @@ export function listed(texts: string[], most = 6): string {
 
 export const pValue = (value: number) => (value < 0.001 ? "< 0.001" : value.toFixed(3));
 
+/** How one accuracy compares with another, from the interval of their difference. */
+export function difference({ value, low, high }: Estimate): string {
+  if (low <= 0 && high >= 0) return "not clearly better or worse";
+  const points = (share: number) => Math.abs(100 * share).toFixed(1);
+  const [least, most] = value > 0 ? [low, high] : [high, low];
+  return `${points(value)} points ${value > 0 ? "better" : "worse"} (${points(least)} to ${points(most)})`;
+}
+
 export const duration = (seconds: number) =>
   seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
 

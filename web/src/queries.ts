@@ -3,6 +3,7 @@
 import type {
   Confound,
   ContextFinding,
+  Description,
   Evaluation,
   JudgedClass,
   Result,
@@ -18,6 +19,16 @@ export const beatsChance = (evaluation: Evaluation) => evaluation.balanced_accur
 export const mistakes = (evaluation: Evaluation) =>
   evaluation.confusion.filter((cell) => cell.label !== cell.predicted).sort((a, b) => b.images - a.images);
 
+/** What undermines the marks, wherever they are shown. */
+export const marksWarnings = ({ evaluation, search }: Description) => [
+  ...evaluation.warnings,
+  ...(search?.truth_rules === false
+    ? [
+        "These phrases were chosen only because they classify well. Nothing checked that they are true of the images.",
+      ]
+    : []),
+];
+
 /** A class's findings in the bias audit. They often have one cause, so the strongest stands for them all. */
 export interface Giveaway extends ContextFinding {
   weaker: ContextFinding[];
@@ -32,6 +43,18 @@ export function giveaways(findings: ContextFinding[]): Giveaway[] {
   }
   return [...byClass.values()];
 }
+
+/** Only the default search tests its splits against chance. */
+export const isTested = ({ cluster = "default" }: Subclasses) => cluster === "default";
+
+export const subclassWarnings = (part: Subclasses) => [
+  ...(isTested(part)
+    ? []
+    : [
+        `${part.cluster === "paper" ? "The paper’s recipe" : "A mixture"} has no test of chance, so nothing bounds how often its groups are false. Judge them by eye.`,
+      ]),
+  ...(part.paper?.warnings ?? []),
+];
 
 export const ranked = (part: Subclasses) => [...part.classes].sort((a, b) => a.rank - b.rank);
 
@@ -51,10 +74,12 @@ export const suspectGroup = (part: Subclasses, suspect: SuspectSubclass) =>
     .find((entry) => entry.name === suspect.label)
     ?.groups.find((group) => group.subclass === suspect.subclass);
 
+export const typicalOf = (entry: JudgedClass) => entry.examples ?? entry.tree[0]?.typical ?? [];
+
 /** Typical images of a class, from whichever part of the run has some. */
 export const examplesOf = ({ describe, subclasses }: Result, name: string) =>
   describe?.classes.find((entry) => entry.name === name)?.examples ??
-  subclasses?.classes.find((entry) => entry.name === name)?.tree[0]?.typical ??
+  subclasses?.classes.filter((entry) => entry.name === name).flatMap(typicalOf) ??
   [];
 
 export const confoundName = ({ source, name }: Confound) =>

@@ -1,35 +1,61 @@
 #include "fieldmark/report/report.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "fieldmark/data/text.hpp"
+#include "fieldmark/report/fitting.hpp"
+#include "fieldmark/report/image_rows.hpp"
+#include "fieldmark/report/privacy.hpp"
 #include "fieldmark/report/viewer_files.hpp"
+#include "fieldmark/store/decisions.hpp"
 #include "fieldmark/store/run_folder.hpp"
 
 namespace fieldmark {
 namespace {
 
-std::string last_name(std::string_view path) {
-  path = path.substr(0, path.find_last_not_of("/\\") + 1);
-  return std::string(path.substr(path.find_last_of("/\\") + 1));
-}
-
-/// Absolute on any system, or above the data.
-bool leaves_data(std::string_view text) {
-  return text.find_first_of("/\\~") == 0 || text.starts_with("..") || text.find(":/") == 1 ||
-         text.find(":\\") == 1;
-}
-
-bool tells_of_folders(const std::string& key, std::string_view text) {
-  if (key == "source" || key == "root" || key == "features" || key == "phrases") return true;
-  // The last two hold cells of the user's own columns.
-  return (key == "path" || key == "encoder" || key == "inside" || key == "elsewhere") && leaves_data(text);
-}
-
-/// A report is made to be mailed, so a path that could tell where things lie on a machine is cut to its name.
-void hide_folders(Json& json) {
-  for (const auto& [key, value] : json.items()) {
-    if (value.is_structured()) hide_folders(value);
-    if (value.is_string() && tells_of_folders(key, value.get_ref<const std::string&>()))
-      value = last_name(value.get_ref<const std::string&>());
+/// Null where decisions.json cannot be read. A slip in that file must not cost the user a finished job.
+Json stored_decisions(const Path& folder) {
+  const Path file = folder / "decisions.json";
+  if (!exists(file)) return Json::array();
+  try {
+    read_decisions(file);
+    return parse_json(read_text(file).utf8, file.string(),
+                      [](const Json& json) { return json.at("decisions"); });
+  } catch (const Error&) {
+    return {};
   }
+}
+
+void shorten(Json& json, const std::unordered_set<std::string_view>& hashes) {
+  if (auto* text = json.get_ptr<std::string*>(); text != nullptr && hashes.contains(*text))
+    text->resize(report_hash_digits);
+  if (!json.is_structured()) return;
+  for (Json& inner : json) shorten(inner, hashes);
+}
+
+/// Only those of known images: a label could look like a hash.
+void shorten_hashes(Json& result, const Thumbnails& thumbnails, const Table& images) {
+  std::unordered_set<std::string_view> hashes;
+  for (const auto& entry : thumbnails) hashes.insert(entry.first);
+  if (const auto column = images.find("hash")) {
+    for (const auto& row : images.rows) hashes.insert(row[*column]);
+  }
+  std::erase_if(hashes, [](std::string_view hash) { return hash.size() < report_hash_digits; });
+  shorten(result, hashes);
+}
+
+Json assemble(const Path& folder, Json result, const Thumbnails& thumbnails, const Table& images) {
+  Json data{{"images", image_columns(images, result.at("data").value("root", ""))},
+            {"decisions", stored_decisions(folder)}};
+  hide_whereabouts(result);
+  thin_maps(result);
+  data["result"] = std::move(result);
+  fit_pictures(data, thumbnails);
+  shorten_hashes(data["result"], thumbnails, images);
+  return data;
 }
 
 /// JSON that cannot end the script element around it.
@@ -41,17 +67,14 @@ std::string inert(std::string_view json) {
   return text;
 }
 
-}  // namespace
-
-std::string render_report(Json result, const Thumbnails& thumbnails) {
-  hide_folders(result);
+std::string page(const Json& data) {
   const EmbeddedFiles viewer = viewer_files();
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>fieldmark report</title>
 <style>{}</style>
 </head>
@@ -62,24 +85,21 @@ std::string render_report(Json result, const Thumbnails& thumbnails) {
 </body>
 </html>
 )",
-                     viewer.at("viewer.css"),
-                     inert(to_text(Json{{"result", result}, {"thumbnails", thumbnails}})),
-                     viewer.at("viewer.js"));
+                     viewer.at("viewer.css"), inert(to_text(data)), viewer.at("viewer.js"));
 }
+
+}  // namespace
 
 Json report_data(const Path& folder) {
   Json result = read_finished_result(folder);
-  hide_folders(result);
-  return {{"result", result}, {"thumbnails", read_thumbnails(folder)}};
+  return assemble(folder, std::move(result), read_thumbnails(folder), read_image_table(folder));
 }
 
-std::string render_report(const Path& folder) {
-  return render_report(read_finished_result(folder), read_thumbnails(folder));
-}
+std::string render_report(const Path& folder) { return page(report_data(folder)); }
 
-std::string render_report(const Path& /*folder*/, Json result, const Thumbnails& thumbnails,
-                          const Table& /*images*/) {
-  return render_report(std::move(result), thumbnails);
+std::string render_report(const Path& folder, Json result, const Thumbnails& thumbnails,
+                          const Table& images) {
+  return page(assemble(folder, std::move(result), thumbnails, images));
 }
 
 }  // namespace fieldmark

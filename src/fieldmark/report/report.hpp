@@ -19,6 +19,4 @@ std::string render_report(const Path& folder);
 /// The same for a run that is being written. Only decisions.json is read from `folder`.
 std::string render_report(const Path& folder, Json result, const Thumbnails& thumbnails, const Table& images);
 
-std::string render_report(Json result, const Thumbnails& thumbnails);
-
 }  // namespace fieldmark

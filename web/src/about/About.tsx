@@ -1,4 +1,4 @@
-import type { Data, Part, Result } from "../data";
+import type { Data, LlmUse, Part, Result } from "../data";
 import { duration, whole } from "../format";
 import { Notices } from "../parts/Notices";
 import { Paged } from "../parts/Paged";
@@ -34,9 +34,16 @@ const dataFacts = ({ data, fieldmark }: Result): Fact[] => [
 
 const partFacts = ({ settings, seconds }: Part): Fact[] => [
   ...Object.entries(settings).map(([name, value]): Fact => [`--${name}`, String(value)]),
-  ["Reading images", duration(seconds.images)],
-  ["Search", duration(seconds.search)],
-  ["Time in all", duration(seconds.total)],
+  ...Object.entries(seconds).map(([name, value]): Fact => [`Time: ${name}`, duration(value ?? 0)]),
+];
+
+const llmFacts = (llm: LlmUse): Fact[] => [
+  ["Model", llm.model],
+  ["Requests", whole(llm.requests)],
+  ["Failed", whole(llm.failed)],
+  ["From the cache", whole(llm.cached)],
+  ["Tokens sent", whole(llm.prompt_tokens)],
+  ["Tokens received", whole(llm.completion_tokens)],
 ];
 
 function Skipped({ skipped }: Pick<Data, "skipped">) {
@@ -59,12 +66,12 @@ function Skipped({ skipped }: Pick<Data, "skipped">) {
 }
 
 export function About({ result }: { result: Result }) {
-  const { data, describe, subclasses } = result;
+  const { data, describe, subclasses, compare, bridge } = result;
   return (
     <>
       <Intro
         title="About this run"
-        lead="Beside this report, images.csv has a row for each image, and result.json has every figure."
+        lead={`Beside this report, ${bridge ? "pairs.csv has a row for each pair" : "images.csv has a row for each image"}, and result.json has every figure.`}
       />
       <Notices notes={data.notes} />
       <Method result={result} />
@@ -73,6 +80,9 @@ export function About({ result }: { result: Result }) {
           <Facts title={sourceName(result)} facts={dataFacts(result)} />
           {describe && <Facts title="Field marks" facts={partFacts(describe)} />}
           {subclasses && <Facts title="Subclasses" facts={partFacts(subclasses)} />}
+          {describe?.llm && <Facts title="Language model" facts={llmFacts(describe.llm)} />}
+          {compare && <Facts title="Other methods" facts={partFacts(compare)} />}
+          {bridge && <Facts title="Merged pairs" facts={partFacts(bridge)} />}
         </div>
       </Section>
       <Skipped skipped={data.skipped} />

@@ -3,7 +3,6 @@ import { counted, percent, twinsText } from "../format";
 import { Notices } from "../parts/Notices";
 import { Intro } from "../parts/Section";
 import { Controls } from "./Controls";
-import { History } from "./History";
 import { Mistakes } from "./Mistakes";
 
 const methodText = ({ method, training_images: training, judged_images: judged }: Evaluation) =>
@@ -23,7 +22,6 @@ export function AccuracyView({ part, data }: { part: Description; data: Data }) 
       <Notices warnings={evaluation.warnings} notes={data.leaks.length > 0 ? [leaks] : []} />
       <Controls evaluation={evaluation} />
       <Mistakes part={part} />
-      <History part={part} />
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { dot, gridX, type PlotOptions, ruleX, ruleY, text } from "@observablehq/plot";
 import type { Accuracy, Control, Estimate, Evaluation } from "../data";
-import { interval, percent } from "../format";
+import { difference, interval, percent } from "../format";
 import { Chart } from "../parts/Chart";
 import { Table } from "../parts/Table";
 
@@ -42,12 +42,7 @@ function intervalPlot(contenders: Contender[], chance: number): PlotOptions {
   };
 }
 
-function comparison({ marks_minus_control: { value, low, high } }: Control): string {
-  if (low <= 0 && high >= 0) return "The marks are not clearly better or worse.";
-  const points = (share: number) => Math.abs(100 * share).toFixed(1);
-  const [least, most] = value > 0 ? [low, high] : [high, low];
-  return `The marks do ${points(value)} points ${value > 0 ? "better" : "worse"} (${points(least)} to ${points(most)}).`;
-}
+const comparison = (control: Control) => `The marks are ${difference(control.marks_minus_control)}.`;
 
 const cell = (estimate: Estimate) => (
   <>
@@ -59,7 +54,7 @@ const cell = (estimate: Estimate) => (
 export function Controls({ evaluation }: { evaluation: Evaluation }) {
   const contenders = contendersOf(evaluation);
   return (
-    <div class="card controls">
+    <div class="card contenders">
       <div>
         <Chart
           label="Accuracy of the marks and of two controls, as in the table"

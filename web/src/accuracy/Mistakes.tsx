@@ -1,75 +1,64 @@
-import { useState } from "preact/hooks";
-import type { Confusion, Description, Hash } from "../data";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Confusion, Description } from "../data";
 import { counted, sum, whole } from "../format";
-import { Disclosure } from "../parts/Disclosure";
 import { Paged } from "../parts/Paged";
-import { Pictures } from "../parts/Pictures";
 import { Search } from "../parts/Search";
 import { Section } from "../parts/Section";
 import { mistakes } from "../queries";
-import { Matrix } from "./Matrix";
+import { type CellChoice, Matrix } from "./Matrix";
+import { MixUp } from "./MixUp";
 
-function MistakeTitle({ cell }: { cell: Confusion }) {
-  return (
-    <span>
-      <b>{cell.label}</b> taken for <b>{cell.predicted}</b>{" "}
-      <span class="quiet unbroken">· {counted(cell.images, "image")}</span>
-    </span>
-  );
-}
-
-function MistakePictures({ cell, typical }: { cell: Confusion; typical: Hash[] }) {
-  const side = (hashes: Hash[], title: string) => (
-    <Pictures hashes={hashes} of={title} caption={title} columns={4} />
+function Commonest({ cells, chosen, choose }: CellChoice & { cells: Confusion[] }) {
+  const entry = (cell: Confusion) => (
+    <li key={cells.indexOf(cell)}>
+      <button aria-pressed={cell === chosen} onClick={() => choose(cell)}>
+        <span>
+          <b>{cell.label}</b> <span class="quiet">taken for</span> {cell.predicted}
+        </span>
+        <span>{whole(cell.images)}</span>
+      </button>
+    </li>
   );
   return (
-    <div class="mistake">
-      {side(cell.examples, `Mistaken ${cell.label}`)}
-      {side(typical, `Typical ${cell.predicted}`)}
+    <div class="commonest">
+      <h3>The commonest first</h3>
+      <Search items={cells} label="Find a class" textsOf={(cell) => [cell.label, cell.predicted]}>
+        {(found) => (
+          <Paged items={found} step={6}>
+            {(shown) => <ol>{shown.map(entry)}</ol>}
+          </Paged>
+        )}
+      </Search>
     </div>
   );
 }
 
 export function Mistakes({ part }: { part: Description }) {
+  const { confusion, judged_images: judged } = part.evaluation;
   const cells = mistakes(part.evaluation);
-  const [chosen, choose] = useState(cells[0]);
-  if (!chosen) return <Section title="Mistakes" lead="Every test image was given its own class." />;
-  const pictures = (cell: Confusion) => (
-    <MistakePictures
-      cell={cell}
-      typical={part.classes.find((entry) => entry.name === cell.predicted)?.examples ?? []}
-    />
-  );
+  const [picked, choose] = useState<Confusion>();
+  const panel = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (picked) panel.current?.querySelector("header")?.scrollIntoView({ block: "nearest" });
+  }, [picked]);
+  const chosen = picked ?? cells[0] ?? confusion[0];
+  if (!chosen) return null;
+  const count =
+    cells.length > 0
+      ? `${whole(sum(cells.map((cell) => cell.images)))} of ${counted(judged, "test image")} went to another class.`
+      : "Every test image was given its own class.";
   return (
     <Section
       title="Mistakes"
-      lead={`${whole(sum(cells.map((cell) => cell.images)))} of ${counted(part.evaluation.judged_images, "test image")} went to another class. Each row is a label, and each column the class that the marks gave. Choose an orange cell to see its images.`}
+      lead={`${count} Each row is a label, and each column the class that the marks gave. Choose a cell to see its images.`}
     >
       <div class="card confusions">
         <Matrix part={part} chosen={chosen} choose={choose} />
-        <div aria-live="polite">
-          <p>
-            <MistakeTitle cell={chosen} />
-          </p>
-          {pictures(chosen)}
-        </div>
+        {cells.length > 0 && <Commonest cells={cells} chosen={chosen} choose={choose} />}
       </div>
-      <h3>Every mix-up, the commonest first</h3>
-      <Search items={cells} label="Find a class" textsOf={(cell) => [cell.label, cell.predicted]}>
-        {(found) => (
-          <Paged items={found} step={8}>
-            {(shown) => (
-              <div class="rows">
-                {shown.map((cell) => (
-                  <Disclosure key={cells.indexOf(cell)} title={<MistakeTitle cell={cell} />}>
-                    {pictures(cell)}
-                  </Disclosure>
-                ))}
-              </div>
-            )}
-          </Paged>
-        )}
-      </Search>
+      <div ref={panel} aria-live="polite">
+        <MixUp key={confusion.indexOf(chosen)} cell={chosen} part={part} />
+      </div>
     </Section>
   );
 }

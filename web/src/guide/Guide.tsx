@@ -1,25 +1,34 @@
 import type { Description, MarkedClass } from "../data";
 import { counted, sum, whole } from "../format";
+import { usePictureSource } from "../page";
 import { ClassCard } from "../parts/ClassCard";
 import { Notices } from "../parts/Notices";
 import { Paged } from "../parts/Paged";
 import { Pictures } from "../parts/Pictures";
 import { Search } from "../parts/Search";
 import { Intro } from "../parts/Section";
+import { marksWarnings } from "../queries";
+import { linkTo } from "../route";
 import { MarkRow } from "./MarkRow";
 
 function Marks({ marks }: Pick<MarkedClass, "marks">) {
+  const sourceOf = usePictureSource();
   if (marks.length === 0) return <p class="quiet">No phrase fits this class.</p>;
   const totalWeight = sum(marks.map((mark) => mark.weight));
+  const hasPictures = marks.some((mark) => mark.strongest.some(sourceOf));
   return (
     <div class="marks">
-      <div class="mark-columns" aria-hidden="true">
-        <span>Field mark</span>
-        <span>Weight</span>
-        <span>Fits here, elsewhere</span>
+      <div class="mark-row mark-columns" aria-hidden="true">
+        <div class="mark">
+          <span>Field mark</span>
+          <span>Weight</span>
+          <span>{marks.some((mark) => mark.support !== null) && "Fits here, elsewhere"}</span>
+        </div>
+        {hasPictures && <span>Strongest in this class</span>}
+        {hasPictures && <span>Weakest</span>}
       </div>
-      {marks.map((mark) => (
-        <MarkRow key={mark.text} mark={mark} totalWeight={totalWeight} />
+      {marks.map((mark, index) => (
+        <MarkRow key={index} mark={mark} totalWeight={totalWeight} />
       ))}
     </div>
   );
@@ -35,8 +44,9 @@ function GuideCard({ entry }: { entry: MarkedClass }) {
       name={entry.name}
       heading="h2"
       subtitle={`Seen as ${entry.subject} · ${counted(entry.images, "image")} · ${score}`}
+      aside={<a href={linkTo("pair", entry.name)}>Compare with another class</a>}
     >
-      <Pictures hashes={entry.examples} of={`Typical images of ${entry.name}`} columns={6} />
+      <Pictures hashes={entry.examples} of={`Typical ${entry.name}`} columns={6} />
       <Marks marks={entry.marks} />
     </ClassCard>
   );
@@ -52,23 +62,22 @@ export function Guide({ part }: { part: Description }) {
         lead={
           <>
             A field mark is a phrase that helps to tell a class from the rest. Its <b>weight</b> is how much
-            it counts among that class’s marks. The two bars show how often it <b>fits</b> better than its
-            alternatives: in this class (above), and in the others (below). A model judged that, and it can
-            err, so open a mark to check it against the pictures.
+            it counts among that class’s marks.{" "}
+            {part.search?.truth_rules !== false && (
+              <>
+                The two bars show how often it <b>fits</b> better than its alternatives: in this class
+                (above), and in the others (below).{" "}
+              </>
+            )}
+            A model judged that, and it can err, so check each mark against its pictures.
           </>
         }
       />
-      <Notices warnings={part.evaluation.warnings} notes={part.notes} />
+      <Notices warnings={marksWarnings(part)} notes={part.notes} />
       <Search items={part.classes} label="Find a class or phrase" textsOf={textsOf}>
         {(found) => (
-          <Paged items={found} step={24} nameOf={(entry) => entry.name}>
-            {(shown) => (
-              <div class="card-grid">
-                {shown.map((entry) => (
-                  <GuideCard key={entry.name} entry={entry} />
-                ))}
-              </div>
-            )}
+          <Paged items={found} step={12} nameOf={(entry) => entry.name}>
+            {(shown) => shown.map((entry) => <GuideCard key={entry.name} entry={entry} />)}
           </Paged>
         )}
       </Search>

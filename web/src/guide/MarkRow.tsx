@@ -12,37 +12,23 @@ const separationText = (separation: number | null) =>
     : `An unseen image of this class matches it better than one of another class ${percent(separation)} of the time. Chance is 50%.`;
 
 function Evidence({ mark }: { mark: Mark }) {
+  const { support, support_elsewhere: elsewhere, stability } = mark;
+  const terms = Object.entries({
+    Kind: mark.kind === "context" && "This describes the photo. It is not a feature of the subject.",
+    Fit:
+      support !== null &&
+      `It beats the alternatives${mark.slot && ` for “${mark.slot}”`} in ${percent(support)} of this class’s images, and in ${percent(elsewhere ?? 0)} elsewhere.`,
+    Separation: separationText(mark.separation),
+    Stability:
+      stability !== null &&
+      `It still fits in ${percent(stability)} of random redraws of this class’s images.`,
+    Weight: `${mark.weight.toFixed(1)} in the classifier.`,
+    Source: mark.source === "llm" && "A language model wrote this phrase.",
+  }).filter(([, text]) => text);
   return (
-    <div class="evidence">
-      <div class="sides">
-        <Pictures
-          hashes={mark.strongest}
-          of={`Most like ${mark.text}`}
-          columns={3}
-          caption="Strongest in this class"
-        />
-        <Pictures
-          hashes={mark.weakest}
-          of={`Least like ${mark.text}`}
-          columns={3}
-          caption="Weakest in this class"
-        />
-      </div>
-      {mark.kind === "context" && <p>This describes the photo. It is not a feature of the subject.</p>}
-      <dl class="terms">
-        <dt>Fit</dt>
-        <dd>
-          It beats the alternatives{mark.slot && ` for “${mark.slot}”`} in {percent(mark.support)} of this
-          class’s images, and in {percent(mark.support_elsewhere)} elsewhere.
-        </dd>
-        <dt>Separation</dt>
-        <dd>{separationText(mark.separation)}</dd>
-        <dt>Stability</dt>
-        <dd>It still fits in {percent(mark.stability)} of random redraws of this class’s images.</dd>
-        <dt>Weight</dt>
-        <dd>{mark.weight.toFixed(1)} in the classifier.</dd>
-      </dl>
-    </div>
+    <dl class="terms evidence">
+      {terms.flatMap(([term, text]) => [<dt key={term}>{term}</dt>, <dd key={`${term}=`}>{text}</dd>])}
+    </dl>
   );
 }
 
@@ -57,16 +43,26 @@ export function MarkRow({ mark, totalWeight }: { mark: Mark; totalWeight: number
         <span class="unseen">weight </span>
         {percent(totalWeight > 0 ? mark.weight / totalWeight : 0)}
       </span>
-      <span>
-        <span class="unseen">fits here and elsewhere </span>
-        <Meter share={mark.support} />
-        <Meter share={mark.support_elsewhere} pale />
-      </span>
+      {mark.support !== null && (
+        <span>
+          <span class="unseen">fits here and elsewhere </span>
+          <Meter share={mark.support} />
+          <Meter share={mark.support_elsewhere ?? 0} pale />
+        </span>
+      )}
     </span>
   );
   return (
-    <Disclosure title={title}>
-      <Evidence mark={mark} />
-    </Disclosure>
+    <div class="mark-row">
+      <Disclosure title={title}>
+        <Evidence mark={mark} />
+      </Disclosure>
+      <div class="extreme" data-title="Strongest">
+        <Pictures hashes={mark.strongest} of={`Most like ${mark.text}`} columns={3} />
+      </div>
+      <div class="extreme" data-title="Weakest">
+        <Pictures hashes={mark.weakest} of={`Least like ${mark.text}`} columns={3} />
+      </div>
+    </div>
   );
 }

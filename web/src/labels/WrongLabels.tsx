@@ -1,14 +1,18 @@
 import type { Hash, Result, Subclasses, Suspect } from "../data";
+import { moved, renamed } from "../decide/edits";
+import { useReview } from "../decide/review";
 import { counted } from "../format";
 import { Paged } from "../parts/Paged";
 import { Pictures } from "../parts/Pictures";
 import { Section } from "../parts/Section";
+import { Tag } from "../parts/Tag";
 import { examplesOf, suspectGroup } from "../queries";
 
 /** A suspect image or subclass. */
 interface Case extends Suspect {
   name: string;
   hashes: Hash[];
+  subclass?: number;
 }
 
 function casesOf(part: Subclasses): Case[] {
@@ -19,10 +23,32 @@ function casesOf(part: Subclasses): Case[] {
   });
   const images = part.wrong_labels.images.map((image) => ({
     ...image,
-    name: image.path,
+    name: image.path || "One row",
     hashes: [image.hash],
   }));
   return [...groups, ...images];
+}
+
+/** Takes the suggestion. The button stays afterwards, so that the keyboard keeps its place. */
+function Relabel({ suspect }: { suspect: Case }) {
+  const review = useReview();
+  if (!review) return null;
+  const now = review.now();
+  const group = now.images.group(suspect.label, suspect.subclass ?? 0);
+  const row = now.images.find(suspect.hashes[0] ?? "").find(({ oldLabel }) => oldLabel === suspect.label);
+  const isDone = (group ? now.groupLabel(group) : row && now.label(row)) === suspect.looks_like;
+  const relabel = () =>
+    review.decide(
+      group ? renamed(now, group, suspect.looks_like) : moved(now, suspect.hashes, suspect.looks_like),
+    );
+  return (
+    <p class="actions">
+      <button aria-disabled={isDone} onClick={isDone ? undefined : relabel}>
+        Relabel as {suspect.looks_like}
+      </button>
+      <span role="status">{isDone && <Tag tone="yours">Relabelled</Tag>}</span>
+    </p>
+  );
 }
 
 function CaseCard({ suspect, result }: { suspect: Case; result: Result }) {
@@ -52,6 +78,7 @@ function CaseCard({ suspect, result }: { suspect: Case; result: Result }) {
         {typical(suspect.label)}
         {typical(suspect.looks_like)}
       </div>
+      <Relabel suspect={suspect} />
     </li>
   );
 }

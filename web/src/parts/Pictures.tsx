@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import type { Hash } from "../data";
-import { usePage } from "../page";
+import { usePage, usePictureSource } from "../page";
+import { moveAmongButtons } from "./arrows";
 
 interface Props {
   hashes: Hash[];
@@ -10,18 +12,36 @@ interface Props {
   columns: number;
   rows?: number;
   caption?: ComponentChildren;
+  /** Laid over each picture. */
+  overlay?: (hash: Hash) => ComponentChildren;
 }
 
-/** A block of thumbnails. Those that the report lacks are passed over; with none, so is the caption. */
-export function Pictures({ hashes, of, columns, rows = 1, caption }: Props) {
-  const { thumbnails } = usePage();
-  const pictures = hashes.flatMap((hash) => thumbnails[hash] ?? []).slice(0, columns * rows);
-  if (pictures.length === 0) return null;
+/** A block of thumbnails that open. Those that the report lacks are passed over; with none, so is the caption. */
+export function Pictures({ hashes, of, columns, rows = 1, caption, overlay }: Props) {
+  const { open } = usePage();
+  const sourceOf = usePictureSource();
+  const [lost, setLost] = useState<Hash[]>([]); // Served, a file may have gone since the run.
+  const pictured = hashes.filter((hash) => sourceOf(hash) && !lost.includes(hash));
+  const shown = pictured.slice(0, columns * rows);
+  if (shown.length === 0) return null;
   return (
     <figure class="pictures" style={{ "--columns": columns }}>
-      <div role="img" aria-label={of}>
-        {pictures.map((picture, index) => (
-          <img key={index} src={`data:image/jpeg;base64,${picture}`} alt="" />
+      <div onKeyDown={moveAmongButtons}>
+        {shown.map((hash, index) => (
+          <button
+            key={index}
+            class="picture"
+            tabIndex={index === 0 ? 0 : -1}
+            onClick={() => open?.(pictured, index)}
+          >
+            <img
+              src={sourceOf(hash)}
+              alt={shown.length > 1 ? `${of}, ${index + 1}` : of}
+              decoding="async"
+              onError={() => setLost((others) => [...others, hash])}
+            />
+            {overlay?.(hash)}
+          </button>
         ))}
       </div>
       {caption && <figcaption>{caption}</figcaption>}

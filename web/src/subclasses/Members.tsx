@@ -1,7 +1,10 @@
+import type { ComponentChildren } from "preact";
 import type { Group } from "../data";
 import { counted, percent } from "../format";
 import { PhraseText, Phrases } from "../parts/Phrases";
 import { Pictures } from "../parts/Pictures";
+import { Swatch } from "../parts/Swatch";
+import { modelAccuracy, ModelRow } from "./ModelRow";
 
 function Name({ marks }: Pick<Group, "marks">) {
   if (!marks?.length) return <Phrases phrases={marks} />;
@@ -11,7 +14,7 @@ function Name({ marks }: Pick<Group, "marks">) {
         <li key={mark.text}>
           <PhraseText phrase={mark} />
           <span class="caption">
-            fits {percent(mark.support)} here, {percent(mark.support_elsewhere)} in the other groups
+            fits {percent(mark.support ?? 0)} here, {percent(mark.support_elsewhere ?? 0)} in the other groups
           </span>
         </li>
       ))}
@@ -19,12 +22,21 @@ function Name({ marks }: Pick<Group, "marks">) {
   );
 }
 
+interface Props {
+  title: string;
+  note?: string;
+  group: Group;
+  /** Its symbol on the class's map. */
+  symbol?: number;
+  actions?: ComponentChildren;
+}
+
 /** A group's name, and its members of each sort side by side. */
-export function Members({ title, note, group }: { title: string; note?: string; group: Group }) {
+export function Members({ title, note, group, symbol, actions }: Props) {
   const block = (caption: string, hashes: string[], columns: number) => (
     <Pictures
       hashes={hashes}
-      of={`${caption} members of ${title}`}
+      of={`${caption} member of ${title}`}
       caption={caption}
       columns={columns}
       rows={2}
@@ -32,12 +44,15 @@ export function Members({ title, note, group }: { title: string; note?: string; 
   );
   return (
     <div class="group">
-      <p>
-        <b>{title}</b>{" "}
-        <span class="quiet">
-          · {counted(group.images, "image")} {note && `· ${note}`}
-        </span>
-      </p>
+      <div class="group-head">
+        <p>
+          {symbol !== undefined && <Swatch group={symbol} />} <b>{title}</b>{" "}
+          <span class="quiet">
+            · {[counted(group.images, "image"), note, modelAccuracy(group)].filter(Boolean).join(" · ")}
+          </span>
+        </p>
+        {actions}
+      </div>
       <Name marks={group.marks} />
       <div class="members">
         {block("Typical", group.typical, 4)}
@@ -46,6 +61,7 @@ export function Members({ title, note, group }: { title: string; note?: string; 
         {block("Borderline", group.borderline, 2)}
         {block("Outlying", group.outlying, 2)}
       </div>
+      <ModelRow group={group} title={title} />
     </div>
   );
 }

@@ -1,9 +1,12 @@
 import type { Confound, JudgedClass, Subclass } from "../data";
+import { GroupActions } from "../decide/GroupActions";
 import { counted } from "../format";
 import { ClassCard } from "../parts/ClassCard";
 import { Disclosure } from "../parts/Disclosure";
 import { confoundName, confoundsOf, ownGroups } from "../queries";
+import { ClassMap } from "./ClassMap";
 import { Members } from "./Members";
+import { Treatment } from "./ModelRow";
 import { Tree } from "./Tree";
 
 function Follows({ confound }: { confound: Confound }) {
@@ -46,6 +49,8 @@ function Groups({ entry, groups }: { entry: JudgedClass; groups: Subclass[] }) {
           title={`Group ${group.subclass}`}
           note={group.factor === null ? undefined : `of recurring kind ${group.factor}`}
           group={group}
+          symbol={group.subclass - 1}
+          actions={<GroupActions label={entry.name} number={group.subclass} unsure={false} />}
         />
       ))}
     </>
@@ -53,7 +58,7 @@ function Groups({ entry, groups }: { entry: JudgedClass; groups: Subclass[] }) {
 }
 
 /** A class that splits, or may. Groups that only repeat the recurring factor stay folded away. */
-export function SplitCard({ entry }: { entry: JudgedClass }) {
+export function SplitCard({ entry, tested }: { entry: JudgedClass; tested: boolean }) {
   const recurring = entry.groups.filter((group) => !group.peculiar);
   return (
     <ClassCard
@@ -61,19 +66,27 @@ export function SplitCard({ entry }: { entry: JudgedClass }) {
       heading="h3"
       subtitle={`${counted(entry.images, "image")} · strength ${entry.strength.toFixed(2)}`}
     >
+      <div class="overview">
+        <ClassMap entry={entry} />
+        <Tree entry={entry} tested={tested} />
+      </div>
+      <Treatment entry={entry} />
       <Groups entry={entry} groups={ownGroups(entry)} />
       {entry.best_split.length > 0 && <Confounds follows={entry.follows} />}
       {entry.best_split.map((group, index) => (
-        <Members key={index} title={`Side ${index + 1}`} group={group} />
+        <Members
+          key={index}
+          title={`Side ${index + 1}`}
+          group={group}
+          symbol={index}
+          actions={<GroupActions label={entry.name} number={index + 1} unsure />}
+        />
       ))}
       {recurring.length > 0 && (
         <Disclosure title={`${counted(recurring.length, "group")} of the kinds that recur across classes`}>
           <Groups entry={entry} groups={recurring} />
         </Disclosure>
       )}
-      <Disclosure title="Tree of groups, from coarse to fine">
-        <Tree nodes={entry.tree} />
-      </Disclosure>
     </ClassCard>
   );
 }

@@ -5,7 +5,7 @@ import { Paged } from "../parts/Paged";
 import { Search } from "../parts/Search";
 import { Table } from "../parts/Table";
 import { Tag, type Tone } from "../parts/Tag";
-import { hasOwnGroups, ranked } from "../queries";
+import { hasOwnGroups, isTested, ranked } from "../queries";
 import { linkTo } from "../route";
 
 const verdicts: Record<Verdict, { text: string; tone: Tone }> = {
@@ -17,7 +17,7 @@ const verdicts: Record<Verdict, { text: string; tone: Tone }> = {
 
 function rowOf(entry: JudgedClass) {
   const { name, verdict, groups, images, individuals } = entry;
-  const hasCard = verdict === "splits" || verdict === "unsure";
+  const hasCard = verdict === "splits" || verdict === "unsure" || !!entry.map?.length;
   const cells = [
     hasCard ? <a href={linkTo("subclasses", name)}>{name}</a> : name,
     <>
@@ -36,18 +36,29 @@ function rowOf(entry: JudgedClass) {
 /** Every class, the best evidence of subclasses first. */
 export function Verdicts({ part }: { part: Subclasses }) {
   const columns = ["Class", "Verdict", "Images", "Strength", "p-value", "Smallest visible group"];
+  const width = isTested(part) ? columns.length : columns.indexOf("p-value");
   return (
     <Search items={ranked(part)} label="Find a class" textsOf={(entry) => [entry.name]}>
       {(found) => (
         <div class="card">
-          <Paged items={found} step={20}>
-            {(shown) => <Table label="Verdicts" columns={columns} rows={shown.map(rowOf)} />}
+          <Paged items={found} step={10}>
+            {(shown) => (
+              <Table
+                label="Verdicts"
+                columns={columns.slice(0, width)}
+                rows={shown.map((entry) => rowOf(entry).slice(0, width))}
+              />
+            )}
           </Paged>
           <p class="caption">
-            <b>Strength</b> runs from 0, no gap between the groups, to 1, a clean gap. The <b>p-value</b>{" "}
-            allows for every class and split that was tried. <b>No evidence</b> does not show that a class is
-            all one thing: groups that overlap go unseen, as do those with fewer distinct images than the{" "}
-            <b>smallest visible group</b>. Near-copies, and images of one individual, count once.
+            <b>No evidence</b> does not show that a class is all one thing: groups that overlap go unseen, as
+            do small ones. Near-copies, and images of one individual, count once.{" "}
+            {isTested(part) && (
+              <>
+                <b>Strength</b> runs from 0, no gap between the groups, to 1, a clean gap. The <b>p-value</b>{" "}
+                allows for every class and split that was tried.
+              </>
+            )}
           </p>
         </div>
       )}

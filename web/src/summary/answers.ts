@@ -1,4 +1,5 @@
-import type { Data, Description, Evaluation, Subclasses } from "../data";
+import { isOurs, methodsRun } from "../compare/CompareView";
+import type { Comparison, Data, Description, Evaluation, Subclasses } from "../data";
 import { classCount, counted, interval, listed, percent, twinsText, whole } from "../format";
 import { beatsChance, confoundName, giveaways, withVerdict } from "../queries";
 
@@ -67,6 +68,23 @@ export function subclassAnswer(part: Subclasses): Answer {
         `${counted(silent, "class shows", "classes show")} no sign of groups, though small or overlapping ones can go unseen.`,
       ),
       ...about(small, `${counted(small, "class has", "classes have")} too few images to judge.`),
+    ],
+  };
+}
+
+export function compareAnswer(part: Comparison): Answer {
+  const others = methodsRun(part).filter((row) => !isOurs(row));
+  const ours = methodsRun(part).find(isOurs);
+  const beaten = others.filter((row) => row.ours_minus_row.low > 0).length;
+  const better = others.filter((row) => row.ours_minus_row.high < 0).map((row) => `“${row.title}”`);
+  return {
+    question: "How do other methods fare?",
+    headline: `Field marks clearly beat ${whole(beaten)} of ${counted(others.length, "other method")}.`,
+    details: [
+      ...(ours
+        ? [`They get ${percent(ours.accuracy.value)} of ${counted(part.judged_images, "test image")} right.`]
+        : []),
+      ...about(better.length, `They clearly lose to ${listed([...new Set(better)], 3)}.`),
     ],
   };
 }

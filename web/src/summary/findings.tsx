@@ -26,6 +26,7 @@ import {
   withVerdict,
 } from "../queries";
 import { linkTo } from "../route";
+import { unequalAccuracy } from "../subclasses/ModelRow";
 
 /** One of the sets of images that a finding puts side by side. */
 export interface Side {
@@ -68,10 +69,10 @@ function splitFinding(entry: JudgedClass): Finding {
         {own.length < entry.groups.length && " of its own"}
       </>
     ),
-    detail: followed && `The split seems to follow ${followed}.`,
+    detail: [followed && `The split seems to follow ${followed}.`, unequalAccuracy(entry)].join(" ").trim(),
     advice: followed
       ? "Check whether the subjects differ, or only the photos, before you relabel."
-      : "If the difference matters to you, give each group its own label.",
+      : "If the difference matters to you, name the groups. If not, reject them.",
     link: linkTo("subclasses", entry.name),
     sides: groupSides(own),
   };
@@ -199,8 +200,8 @@ function confusionFindings({ classes, evaluation }: Description, result: Result)
         </>
       ),
       detail: `That happened to ${whole(cell.images)} of its ${counted(judged, "test image")}.`,
-      advice: "To learn what tells just these two apart, run “fieldmark describe” with --only.",
-      link: linkTo("accuracy"),
+      advice: "See what tells the two apart, and why these images went astray.",
+      link: linkTo("pair", cell.label, cell.predicted),
       sides: [
         { title: `${cell.label}, mistaken`, hashes: cell.examples },
         { title: cell.predicted, hashes: examplesOf(result, cell.predicted) },

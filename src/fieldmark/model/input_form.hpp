@@ -23,6 +23,9 @@ struct InputForm {
   int channels = 0;  ///< These three are 0 for a flat input.
   int height = 0;
   int width = 0;
+  bool is_bytes = false;  ///< Whether the file declares uint8.
+
+  [[nodiscard]] bool is_picture() const { return layout != InputLayout::flat; }
 
   /// How many values it has.
   [[nodiscard]] std::int64_t size() const;
@@ -33,5 +36,9 @@ struct InputForm {
 
 /// `declared` is the input's shape in the file, without the batch axis and with -1 for each open extent.
 InputForm input_form(std::vector<std::int64_t> declared, const InputHints& hints);
+
+/// A flat input as the picture that it holds: of the hinted size or else square, in grey or in colour. It
+/// stays flat where none fits.
+InputForm as_picture(InputForm form, const InputHints& hints);
 
 }  // namespace fieldmark

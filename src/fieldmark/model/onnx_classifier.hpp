@@ -21,7 +21,7 @@ struct ModelLayer {
   std::string tensor;  ///< Its name in `OnnxClassifier::graph`.
   std::vector<std::int64_t> shape;  ///< For one input, without the batch axis.
   int channel_axis = 0;             ///< Into `shape`. The other axes are positions: pixels or tokens.
-  /// The last `grid_height` x `grid_width` positions cover the image, row by row. 0 where none do.
+  /// The grid of positions that covers the image. 0 where none does.
   int grid_height = 0;
   int grid_width = 0;
 
@@ -43,6 +43,9 @@ class OnnxClassifier {
   /// The same for a whole ONNX file in memory. `name` stands for it in messages.
   static OnnxClassifier from_bytes(std::string_view bytes, const std::string& name,
                                    const InputHints& hints = {});
+
+  /// The `metadata` of a file, without converting its graph.
+  static std::map<std::string, std::string> metadata_of(const Path& file);
 
   [[nodiscard]] const InputForm& input() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fieldmark/study/options.hpp"
+#include "fieldmark/study/train_inputs.hpp"
 
 namespace fieldmark {
 
@@ -37,6 +38,9 @@ struct PreprocessOptions {
     visit("layout", self.layout, "The order of the input's axes",
           Choices{"auto", "channels-first", "channels-last"});
   }
+
+  /// Whether any option is given that means nothing for inputs other than images.
+  [[nodiscard]] bool changes_pixels() const;
 };
 
 struct ModelOptions : PreprocessOptions {
@@ -51,6 +55,7 @@ struct ModelOptions : PreprocessOptions {
   int samples = 0;
   int segments = 0;
   bool hog = false;
+  TrainOptions training;  ///< For a model or a head that is trained here.
 
   static void fields(auto& self, auto&& visit) {
     visit("model", self.model, "Your classifier, as an ONNX file");
@@ -70,11 +75,15 @@ struct ModelOptions : PreprocessOptions {
           "How many references; 0 is all of --references, or else 16 for photos and 100 for other inputs");
     visit("samples", self.samples, "How many altered copies of each input lime tries; 0 chooses");
     visit("segments", self.segments, "About how many parts lime and loo cut an image into; 0 chooses");
-    visit("hog", self.hog, "Compare histograms of oriented gradients of the input's maps");
+    visit("hog", self.hog, "Use the histograms of oriented gradients of each map");
     PreprocessOptions::fields(self, visit);
+    TrainOptions::fields(self.training, visit);
   }
 
   void check() const;
+
+  /// Whether the explainer needs only predictions.
+  [[nodiscard]] bool is_black_box() const { return explainer == "lime" || explainer == "loo"; }
 };
 
 }  // namespace fieldmark

@@ -15,6 +15,7 @@ struct ModelSummary {
   int images = 0;         ///< How many the accuracy is over: the held-out ones, or all where none are.
   std::string explainer;  ///< "" until `explanations` is called.
   std::string layer;      ///< Of the last view that was made; "" for the input.
+  double completeness_error = 0;  ///< DeepSHAP's worst so far, relative; 0 for other explainers.
 };
 
 /// What speaks for a class (positive) or against it in some items, a row for each.
@@ -36,11 +37,6 @@ class ModelSession {
   ModelSession(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
                const Progress& progress);
 
-  /// A model trained afresh on the same inputs and training rows, for other classes. It reads no file, and
-  /// may be called from several threads. This session's own model must be trained here, or have a fitted
-  /// head.
-  [[nodiscard]] ModelSession retrained(const Classes& classes, const Progress& progress) const;
-
   /// The model's classes, one for each output.
   [[nodiscard]] const std::vector<std::string>& class_names() const;
 
@@ -50,14 +46,11 @@ class ModelSession {
   /// For each item, the output with the largest logit.
   [[nodiscard]] const std::vector<int>& predicted() const;
 
-  /// The rows that the accuracy is over. For the user's model: the test images, else the val images, else
-  /// all.
+  /// The rows that the accuracy is over, ascending. For the user's model: the test images, else the val
+  /// images, else all.
   [[nodiscard]] const Rows& held_out() const;
 
   [[nodiscard]] ModelSummary summary() const;
-
-  /// The model's ready inputs, all at once: not for photos.
-  [[nodiscard]] Matrix inputs(std::span<const int> rows) const;
 
   /// `--layer`, or else the last hidden layer, with each channel averaged over its positions. `rows` ascend.
   [[nodiscard]] View activations(std::span<const int> rows);
@@ -70,10 +63,40 @@ class ModelSession {
   [[nodiscard]] CoarseMaps heat_maps(std::span<const int> rows, std::span<const int> targets);
 
  private:
+  friend class TrainingGround;
   struct State;
   explicit ModelSession(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
   std::shared_ptr<State> state_;
 };
+
+/// Inputs that are read once, on which many models are then trained. With `--model` they are that model's
+/// last hidden layer.
+class TrainingGround {
+ public:
+  /// Treats the dataset as `ModelSession` does.
+  TrainingGround(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
+                 const Progress& progress);
+
+  /// The rows that no model is trained on, ascending.
+  [[nodiscard]] Rows held_out() const;
+
+  /// As the models see them: a table's columns are not standardised.
+  [[nodiscard]] Matrix inputs(std::span<const int> rows) const { return take_rows(inputs_->values, rows); }
+
+  /// An MLP for these classes, which it sorts by name. It reads no file, and may be called from several
+  /// threads.
+  [[nodiscard]] ModelSession trained(const Classes& classes, const Progress& progress) const;
+
+ private:
+  ModelOptions options_;
+  DataOptions data_;
+  std::shared_ptr<const TrainingInputs> inputs_;
+  std::vector<Item> items_;
+  std::vector<std::string> columns_;
+};
+
+/// `data` with the feature columns that `--model` names, where `train` wrote that from a table.
+DataOptions with_model_columns(DataOptions data, const ModelOptions& options);
 
 }  // namespace fieldmark

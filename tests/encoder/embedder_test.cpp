@@ -165,6 +165,7 @@ TEST_F(Embedding, AFolderIsKnownByItsContent) {
   EXPECT_NE(digest(folder / "copy"), digest(model));
   remove(folder / "copy/spiece.model");
   EXPECT_THAT([&] { digest(folder / "copy"); }, fails_with("has no spiece.model"));
+  const ScopedVariable offline("HF_HUB_OFFLINE", "1");
   EXPECT_THAT([&] { digest("someone/model"); }, fails_with("neither a folder nor a known model"));
 }
 

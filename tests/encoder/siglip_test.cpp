@@ -46,7 +46,8 @@ struct Reference {
   void expect_vectors(const Path& model, Arithmetic arithmetic, float least_cosine) const {
     const auto tower = load_siglip_image_tower(model, arithmetic);
     const Matrix of_images = tower->encode(images(tower->side())).vectors;
-    const Matrix of_phrases = load_siglip_text_tower(model, arithmetic)->encode(phrases());
+    const Matrix of_phrases =
+        compile_text_tower(read_siglip_text_model(model), arithmetic)->encode(phrases());
     EXPECT_GT(row_products(of_images, image_vectors).diagonal().minCoeff(), least_cosine);
     EXPECT_GT(row_products(of_phrases, phrase_vectors).diagonal().minCoeff(), least_cosine);
   }

@@ -2,34 +2,49 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/hash.hpp"
+#include "fieldmark/encoder/clip.hpp"
+#include "fieldmark/encoder/clip_config.hpp"
 #include "fieldmark/encoder/siglip.hpp"
+#include "fieldmark/encoder/siglip_config.hpp"
 
 namespace fieldmark {
 namespace {
 
-class SiglipEncoder : public Encoder {
+constexpr std::string_view openai_name = "openai/clip-vit-base-patch32";
+
+class StoredEncoder : public Encoder {
  public:
-  SiglipEncoder(EncoderIdentity identity, std::function<Path()> locate)
-      : identity_(std::move(identity)), locate_(std::move(locate)) {}
+  StoredEncoder(EncoderIdentity identity, EncoderFiles files, std::function<Path()> locate)
+      : identity_(std::move(identity)), files_(std::move(files)), locate_(std::move(locate)) {}
 
   [[nodiscard]] EncoderIdentity identity() const override { return identity_; }
 
   [[nodiscard]] std::unique_ptr<ImageTower> load_image_tower() const override {
-    return load_siglip_image_tower(locate_(), arithmetic());
+    return is_siglip() ? load_siglip_image_tower(locate_(), arithmetic())
+                       : load_clip_image_tower(locate_(), files_, arithmetic());
   }
 
   [[nodiscard]] std::unique_ptr<TextTower> load_text_tower() const override {
-    return load_siglip_text_tower(locate_(), arithmetic());
+    return compile_text_tower(text_model(), arithmetic());
   }
 
  private:
+  [[nodiscard]] bool is_siglip() const { return files_.family == EncoderFamily::siglip; }
+
+  [[nodiscard]] TextModel text_model() const {
+    return is_siglip() ? read_siglip_text_model(locate_()) : read_clip_text_model(locate_(), files_);
+  }
+
   [[nodiscard]] Arithmetic arithmetic() const {
     return identity_.precision == Precision::fast ? fastest_arithmetic() : Arithmetic::float32;
   }
 
   EncoderIdentity identity_;
+  EncoderFiles files_;
   std::function<Path()> locate_;
 };
 
@@ -47,12 +62,72 @@ std::string remembered_hash(const Path& file, Cache& cache) {
   return hash;
 }
 
+PinnedFile in_lfs(const char* name, std::int64_t size, const char* hash) { return {name, size, hash, hash}; }
+
+EncoderFiles files_of(const PinnedModel& model, const std::string& name) {
+  std::set<std::string> names;
+  for (const auto& file : model.files) names.insert(file.name);
+  return choose_encoder_files(names, name, true);
+}
+
+/// The model's files are listed in the order of the digest, which is thus that of a copy in a folder.
+std::unique_ptr<Encoder> open_pinned(const PinnedModel& model, Precision precision,
+                                     const Progress& progress) {
+  std::string hashes;
+  for (const auto& file : model.files) hashes += file.sha256;
+  return std::make_unique<StoredEncoder>(EncoderIdentity{model.repository, sha256(hashes), precision},
+                                         files_of(model, model.repository),
+                                         [model, progress] { return fetch_model(model, progress); });
+}
+
+std::unique_ptr<Encoder> open_folder(const std::string& name, const Path& folder, Precision precision,
+                                     Cache& cache) {
+  const EncoderFiles files = choose_encoder_files(file_names(folder), folder.string(), false);
+  std::string hashes;
+  for (const auto& file : files.all()) hashes += remembered_hash(folder / file, cache);
+  return std::make_unique<StoredEncoder>(EncoderIdentity{name, sha256(hashes), precision}, files,
+                                         [folder] { return Path(folder); });
+}
+
+PinnedModel only(PinnedModel model, const std::vector<std::string>& names) {
+  std::erase_if(model.files,
+                [&](const PinnedFile& file) { return std::ranges::count(names, file.name) == 0; });
+  return model;
+}
+
+/// Another program may have fetched the weights without the preprocessing, which only the hub can tell.
+bool is_whole(const Path& snapshot) {
+  const auto names = file_names(snapshot);
+  if (!has_encoder_files(names)) return false;
+  const EncoderFiles files = choose_encoder_files(names, snapshot.string(), false);
+  return files.family != EncoderFamily::transformers_clip || !files.preprocessing.empty() || hub_is_offline();
+}
+
+/// A model that is in the hub cache stays as it is, so that it needs no network and its vectors stay valid.
+Path hub_folder(const HubName& hub, const std::string& name, const Progress& progress) {
+  if (const auto snapshot = cached_snapshot(hub); snapshot && is_whole(*snapshot)) return *snapshot;
+  PinnedModel listed;
+  try {
+    listed = list_model(hub);
+  } catch (const Error& failure) {
+    throw Error("the encoder {} is neither a folder nor a known model: {}", name, failure.what());
+  }
+  const EncoderFiles files = files_of(listed, name);
+  // The settings come first, so that a model of another kind is refused before its weights are fetched.
+  const Path folder = fetch_model(only(listed, {files.config, files.preprocessing}), {});
+  if (files.family == EncoderFamily::siglip) {
+    read_siglip_config(folder / files.config);
+  } else {
+    read_clip_config(folder, files);
+  }
+  Path snapshot = fetch_model(only(listed, files.all()), progress);
+  remember_revision(hub, listed.commit);
+  return snapshot;
+}
+
 }  // namespace
 
 PinnedModel default_model() {
-  const auto in_lfs = [](const char* name, std::int64_t size, const char* hash) {
-    return PinnedFile{name, size, hash, hash};
-  };
   return {.repository = default_encoder,
           .commit = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
           .files = {{"config.json", 432, "cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688",
@@ -63,30 +138,43 @@ PinnedModel default_model() {
                            "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8")}};
 }
 
+PinnedModel paper_model() {
+  return {
+      .repository = "timm/vit_base_patch32_clip_224.openai",
+      .commit = "a6f597a30f7b82c51704746581f9a4e41421e878",
+      .files = {
+          {"open_clip_config.json", 556, "409bfb6524e7a5b4134af37a641ed43eb4cc5cb5cd424fdd31dfd6ae9348bb91",
+           "918db85e1d3afd8c187606fdfee885ab9dce5e08"},
+          {"vocab.json", 862'328, "5047b556ce86ccaf6aa22b3ffccfc52d391ea4accdab9c2f2407da5b742d4363",
+           "182766ce89b439768edadda342519f33802f5364"},
+          {"merges.txt", 524'619, "9fd691f7c8039210e0fced15865466c65820d09b63988b0174bfe25de299051a",
+           "76e821f1b6f0a9709293c3b6b51ed90980b3166b"},
+          in_lfs("open_clip_model.safetensors", 605'143'284,
+                 "e6d1bd7789aa45192b3bf90570a789b478bae1b74ebcce7eddd908e83a2b7c31")}};
+}
+
 std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precision, Cache& cache,
                                       const Progress& progress) {
-  const PinnedModel pinned = default_model();
-  std::string hashes;
-  if (name == pinned.repository) {
-    for (const auto& file : pinned.files) hashes += file.sha256;
-    return std::make_unique<SiglipEncoder>(EncoderIdentity{name, sha256(hashes), precision},
-                                           [pinned, progress] { return fetch_model(pinned, progress); });
+  if (name == default_encoder) return open_pinned(default_model(), precision, progress);
+  if (std::error_code unusable; is_directory(Path(name), unusable)) {
+    const Path folder = canonical(Path(name));
+    return open_folder(folder.string(), folder, precision, cache);
   }
-  if (!is_directory(Path(name))) {
+  if (const PinnedModel paper = paper_model(); name == paper.repository || name == openai_name) {
+    if (name == openai_name)
+      progress.note(fmt::format("{} is read from {}, which has it as safetensors.", name, paper.repository));
+    return open_pinned(paper, precision, progress);
+  }
+  if (std::error_code unusable; is_regular_file(Path(name), unusable))
+    throw Error("the encoder {} is a file; give the folder that holds the model's config and weights", name);
+  const std::optional<HubName> hub = parse_hub_name(name);
+  if (!hub) {
     throw Error(
-        "the encoder {} is neither a folder nor a known model. Use {}, or a folder with a SigLIP model", name,
-        pinned.repository);
+        "the encoder {} is neither a folder nor a known model. Use a hub name such as {}, or a folder with a "
+        "SigLIP or CLIP model",
+        name, default_encoder);
   }
-  const Path folder = canonical(Path(name));
-  for (const auto& file : pinned.files) {
-    if (!exists(folder / file.name)) {
-      throw Error("{} has no {}; an encoder folder needs config.json, model.safetensors and spiece.model",
-                  name, file.name);
-    }
-    hashes += remembered_hash(folder / file.name, cache);
-  }
-  return std::make_unique<SiglipEncoder>(EncoderIdentity{folder.string(), sha256(hashes), precision},
-                                         [folder] { return Path(folder); });
+  return open_folder(name, hub_folder(*hub, name, progress), precision, cache);
 }
 
 }  // namespace fieldmark

@@ -13,7 +13,12 @@ namespace fieldmark {
 /// The files of the default encoder.
 PinnedModel default_model();
 
-/// The encoder of this name, or the one in this folder.
+/// The files of OpenAI's CLIP ViT-B/32, which the LLM-Mutate paper used.
+PinnedModel paper_model();
+
+/// The encoder in this folder, or the one of this name on the hub: OWNER/MODEL or OWNER/MODEL@REVISION. The
+/// two models above are downloaded when a tower is loaded, and others at once, since their files decide their
+/// identity.
 std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precision, Cache& cache,
                                       const Progress& progress);
 

@@ -6,6 +6,7 @@
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/tally.hpp"
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/encoder/packing.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 // Raise this whenever decoding, tokens or graphs change the vectors, so that old cache entries are not used.
 constexpr int pipeline_version = 1;
 constexpr std::size_t image_batch = 4;
-constexpr std::size_t phrase_batch = 8;
 
 /// The packed values of some inputs, from the cache or as they are encoded. Equal inputs are encoded once.
 class Gathered {
@@ -68,33 +68,57 @@ std::vector<std::string> hash_files(std::vector<Item>& items, const Progress& pr
   std::vector<std::string> reasons(items.size());
   Tally tally(progress, "Reading files", items.size());
   parallel_for(items.size(), [&](int row) {
-    reasons[row] = failure_of([&] { items[row].hash = sha256_of_file(items[row].file); });
+    reasons[row] = failure_of([&] { items[row].hash = picture_hash(items[row]); });
     tally.add(1);
   });
   return reasons;
 }
 
-Image decode(const Item& item, int side) {
-  const std::string bytes = read_file(item.file);
+std::string unchanged_bytes(const Item& item) {
+  std::string bytes = picture_bytes(item);
   if (sha256(bytes) != item.hash) throw ReadError(item.file, "the file changed while it was being read");
-  return decode_square(bytes, side);
+  return bytes;
 }
 
-struct Decoded {
-  Rows rows;
-  std::vector<Image> images;
-};
+Image decode(std::string_view bytes, const ImageTower& tower) {
+  const std::optional<Framing> crop = tower.crop();
+  return crop ? decode_framed(bytes, *crop).image : decode_square(bytes, tower.side());
+}
 
-/// Those of `rows` that can be decoded. The others get an entry in `reasons`.
-Decoded decode_batch(const std::vector<Item>& items, std::span<const int> rows, int side,
-                     std::vector<std::string>& reasons) {
-  Decoded decoded;
-  for (const int row : rows) {
-    reasons[row] = failure_of([&] { decoded.images.push_back(decode(items[row], side)); });
-    if (reasons[row].empty()) decoded.rows.push_back(row);
+/// One pass of some pictures through the image tower and into the cache.
+struct ImagePass {
+  std::string_view stage;
+  Step::Unit unit = Step::Unit::items;
+  std::function<std::string(int)> read;  ///< A row's image file.
+
+  /// What to store of a row, given its packed vector and its regions.
+  std::function<Cache::Entries(int, const std::string&, const Matrix&)> keep;
+
+  /// Rows that cannot be decoded get an entry in `reasons`.
+  void run(const Rows& rows, ImageTower& tower, Cache& cache, const Progress& progress,
+           std::vector<std::string>& reasons) const {
+    Tally tally(progress, stage, rows.size(), unit);
+    for_batches(rows, image_batch, tally, [&](std::span<const int> batch) {
+      Rows decoded;
+      std::vector<Image> images;
+      for (const int row : batch) {
+        reasons[row] = failure_of([&] { images.push_back(decode(read(row), tower)); });
+        if (reasons[row].empty()) decoded.push_back(row);
+      }
+      if (!images.empty()) cache.store(entries(decoded, tower.encode(images)));
+    });
   }
-  return decoded;
-}
+
+  [[nodiscard]] Cache::Entries entries(const Rows& rows, const EncodedImages& encoded) const {
+    Cache::Entries all;
+    for (int index = 0; index < std::ssize(rows); ++index) {
+      std::ranges::move(keep(rows[index], pack_vector(encoded.vectors.row(index)),
+                             encoded.regions.empty() ? Matrix() : encoded.regions[index]),
+                        std::back_inserter(all));
+    }
+    return all;
+  }
+};
 
 /// Whether each item is among the first of its class in hash order, from which samples are drawn.
 std::vector<bool> likely_samples(const std::vector<Item>& items) {
@@ -110,10 +134,6 @@ std::vector<bool> likely_samples(const std::vector<Item>& items) {
   return likely;
 }
 
-std::string packed_regions(const EncodedImages& encoded, int index) {
-  return pack_regions(encoded.regions.empty() ? Matrix() : encoded.regions[index]);
-}
-
 /// Of equal files only the first was tried, so the others get its reason.
 void share_reasons(const std::vector<Item>& items, std::vector<std::string>& reasons) {
   std::unordered_map<std::string, std::string> by_hash;
@@ -122,6 +142,15 @@ void share_reasons(const std::vector<Item>& items, std::vector<std::string>& rea
     if (const auto failed = by_hash.find(items[row].hash); failed != by_hash.end())
       reasons[row] = failed->second;
   }
+}
+
+void note_cut_phrases(std::span<const std::string> phrases, Rows rows, const TextTower& tower,
+                      const Progress& progress) {
+  std::erase_if(rows, [&](int row) { return !tower.cuts(phrases[row]); });
+  if (rows.empty()) return;
+  progress.note(
+      fmt::format("The encoder reads only the start of \"{:.60}...\"{}.", phrases[rows.front()],
+                  rows.size() > 1 ? fmt::format(" and of {} more long phrases", rows.size() - 1) : ""));
 }
 
 }  // namespace
@@ -150,22 +179,16 @@ Matrix Embedder::embed_images(Dataset& dataset) {
   for (const Item& item : items) keys.push_back(item.hash.empty() ? "" : key("image", item.hash));
   Gathered gathered(std::move(keys), *cache_);
 
-  const int side = gathered.missing().empty() ? 0 : image_tower().side();
   const std::vector<bool> keep_regions = likely_samples(items);
-  Tally tally(progress_, "Encoding images", gathered.missing().size(), Step::Unit::images);
-  for_batches(gathered.missing(), image_batch, tally, [&](std::span<const int> rows) {
-    const auto [decoded, images] = decode_batch(items, rows, side, reasons);
-    if (images.empty()) return;
-    const EncodedImages encoded = image_tower_->encode(images);
-    Cache::Entries entries;
-    for (int index = 0; index < std::ssize(decoded); ++index) {
-      const int row = decoded[index];
-      entries.push_back(gathered.set(row, pack_vector(encoded.vectors.row(index))));
-      if (keep_regions[row])
-        entries.emplace_back(key("regions", items[row].hash), packed_regions(encoded, index));
-    }
-    cache_->store(entries);
-  });
+  const ImagePass pass{"Encoding images", Step::Unit::images,
+                       [&](int row) { return unchanged_bytes(items[row]); },
+                       [&](int row, const std::string& vector, const Matrix& regions) {
+                         Cache::Entries entries{gathered.set(row, vector)};
+                         if (keep_regions[row])
+                           entries.emplace_back(key("regions", items[row].hash), pack_regions(regions));
+                         return entries;
+                       }};
+  if (!gathered.missing().empty()) pass.run(gathered.missing(), image_tower(), *cache_, progress_, reasons);
   share_reasons(items, reasons);
   return gathered.vectors(skip_items(dataset, reasons));
 }
@@ -173,26 +196,38 @@ Matrix Embedder::embed_images(Dataset& dataset) {
 std::vector<Matrix> Embedder::embed_regions(const std::vector<Item>& items) {
   std::vector<std::string> keys;
   keys.reserve(items.size());
-  for (const Item& item : items) keys.push_back(item.file.empty() ? "" : key("regions", item.hash));
+  for (const Item& item : items) keys.push_back(has_picture(item) ? key("regions", item.hash) : "");
   Gathered gathered(std::move(keys), *cache_);
 
-  const int side = gathered.missing().empty() ? 0 : image_tower().side();
   // Only beside the user's own vectors can a file be unreadable here. It then has no regions.
   std::vector<std::string> reasons(items.size());
-  Tally tally(progress_, "Looking at parts", gathered.missing().size());
-  for_batches(gathered.missing(), image_batch, tally, [&](std::span<const int> rows) {
-    const auto [decoded, images] = decode_batch(items, rows, side, reasons);
-    if (images.empty()) return;
-    const EncodedImages encoded = image_tower_->encode(images);
-    Cache::Entries entries;
-    for (int index = 0; index < std::ssize(decoded); ++index) {
-      entries.push_back(gathered.set(decoded[index], packed_regions(encoded, index)));
-    }
-    cache_->store(entries);
-  });
+  const ImagePass pass{"Looking at parts", Step::Unit::items,
+                       [&](int row) { return unchanged_bytes(items[row]); },
+                       [&](int row, const std::string& /*vector*/, const Matrix& regions) {
+                         return Cache::Entries{gathered.set(row, pack_regions(regions))};
+                       }};
+  if (!gathered.missing().empty()) pass.run(gathered.missing(), image_tower(), *cache_, progress_, reasons);
   std::vector<Matrix> regions(items.size());
   parallel_for(items.size(), [&](int row) { regions[row] = unpack_regions(gathered.value(row)); });
   return regions;
+}
+
+Matrix Embedder::embed_pictures(std::span<const std::string> files) {
+  std::vector<std::string> keys;
+  keys.reserve(files.size());
+  for (const std::string& file : files) keys.push_back(key("image", sha256(file)));
+  Gathered gathered(std::move(keys), *cache_);
+
+  std::vector<std::string> reasons(files.size());
+  const ImagePass pass{"Encoding drawn images", Step::Unit::images, [&](int row) { return files[row]; },
+                       [&](int row, const std::string& vector, const Matrix& /*regions*/) {
+                         return Cache::Entries{gathered.set(row, vector)};
+                       }};
+  if (!gathered.missing().empty()) pass.run(gathered.missing(), image_tower(), *cache_, progress_, reasons);
+  for (const std::string& reason : reasons) {
+    if (!reason.empty()) throw Error("cannot read a drawn image: {}", reason);
+  }
+  return gathered.vectors(all_rows(files.size()));
 }
 
 RowVector Embedder::embed_blank() {
@@ -210,9 +245,15 @@ Matrix Embedder::embed_phrases(std::span<const std::string> phrases) {
   for (const auto& phrase : phrases) keys.push_back(key("phrase", phrase));
   Gathered gathered(std::move(keys), *cache_);
 
-  if (!gathered.missing().empty() && !text_tower_) text_tower_ = encoder_->load_text_tower();
-  Tally tally(progress_, "Encoding phrases", gathered.missing().size());
-  for_batches(gathered.missing(), phrase_batch, tally, [&](std::span<const int> rows) {
+  if (gathered.missing().empty()) return gathered.vectors(all_rows(phrases.size()));
+
+  if (!text_tower_) text_tower_ = encoder_->load_text_tower();
+  Rows missing = gathered.missing();
+  note_cut_phrases(phrases, missing, *text_tower_, progress_);
+  // Phrases of like length tend to have equally many tokens, and those share a pass.
+  std::ranges::stable_sort(missing, {}, [&](int row) { return std::ranges::count(phrases[row], ' '); });
+  Tally tally(progress_, "Encoding phrases", missing.size());
+  for_batches(missing, text_tower_->batch_size(), tally, [&](std::span<const int> rows) {
     std::vector<std::string> batch;
     for (const int row : rows) batch.push_back(phrases[row]);
     const Matrix vectors = text_tower_->encode(batch);

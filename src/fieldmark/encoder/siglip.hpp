@@ -3,14 +3,13 @@
 #include <memory>
 
 #include "fieldmark/base/files.hpp"
-#include "fieldmark/encoder/encoder.hpp"
-#include "fieldmark/runtime/graph.hpp"
+#include "fieldmark/encoder/text_network.hpp"
 
 namespace fieldmark {
 
 // `folder` holds a SigLIP model in the transformers layout: config.json, model.safetensors and spiece.model.
 
 std::unique_ptr<ImageTower> load_siglip_image_tower(const Path& folder, Arithmetic arithmetic);
-std::unique_ptr<TextTower> load_siglip_text_tower(const Path& folder, Arithmetic arithmetic);
+TextModel read_siglip_text_model(const Path& folder);
 
 }  // namespace fieldmark

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "fieldmark/base/files.hpp"
+#include "fieldmark/encoder/image_network.hpp"
 #include "fieldmark/encoder/transformer.hpp"
 
 namespace fieldmark {
 
 struct SiglipConfig {
   TransformerConfig vision;
-  int image_side = 0;
-  int patch_side = 0;
+  PatchConfig patches;
 
   TransformerConfig text;
   int vocabulary = 0;

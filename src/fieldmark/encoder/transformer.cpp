@@ -6,13 +6,64 @@
 #include <openvino/op/multiply.hpp>
 #include <openvino/op/mvn.hpp>
 #include <openvino/op/scaled_dot_product_attention.hpp>
+#include <openvino/op/swish.hpp>
 
 namespace fieldmark {
 namespace {
 
-Node last_token(const Node& tokens) {
-  const std::int64_t positions = tokens.get_partial_shape()[1].get_length();
-  return make_node<ov::op::v8::Gather>(tokens, integers({positions - 1}), integers({1}));
+/// Each is appended to the name of what holds it.
+struct LayerNames {
+  const char* layers;
+  const char* attention_norm;
+  const char* attention_output;
+  const char* mlp_norm;
+  const char* widen;
+  const char* narrow;
+};
+
+LayerNames names_in(const TransformerConfig& config) {
+  if (config.layout == WeightLayout::open_clip)
+    return {".resblocks.", ".ln_1", ".attn.out_proj", ".ln_2", ".c_fc", ".c_proj"};
+  return {".layers.", ".layer_norm1", ".self_attn.out_proj", ".layer_norm2", ".fc1", ".fc2"};
+}
+
+std::string layer_name(const TransformerConfig& config, const std::string& stack, int index) {
+  return stack + names_in(config).layers + std::to_string(index);
+}
+
+/// `role` is q, k or v. open_clip keeps the three projections in one tensor, in that order.
+Node project(const Transformer& parts, const Node& input, const std::string& layer, char role) {
+  const int width = parts.config.width;
+  if (parts.config.layout == WeightLayout::transformers)
+    return parts.dense(input, fmt::format("{}.self_attn.{}_proj", layer, role), width);
+  const auto first = static_cast<int>(std::string_view("qkv").find(role)) * width;
+  const std::int64_t outputs = std::int64_t{3} * width;
+  const Matrix weights = parts.weights->read(layer + ".attn.in_proj_weight", {outputs, width});
+  const Matrix biases = parts.weights->read(layer + ".attn.in_proj_bias", {outputs});
+  return linear(input, weights.middleRows(first, width), biases.middleCols(first, width), parts.arithmetic);
+}
+
+Node attend(const TransformerConfig& config, const Node& queries, const Node& keys, const Node& values,
+            bool causal) {
+  const auto by_head = [&](const Node& tokens) {
+    return transpose(reshape(tokens, {0, 0, config.heads, config.width / config.heads}), {0, 2, 1, 3});
+  };
+  const Node mixed = make_node<ov::op::v13::ScaledDotProductAttention>(by_head(queries), by_head(keys),
+                                                                       by_head(values), causal);
+  return reshape(transpose(mixed, {0, 2, 1, 3}), {0, 0, config.width});
+}
+
+Node keep(const Node& tokens, KeptTokens kept) {
+  if (kept == KeptTokens::all) return tokens;
+  return make_node<ov::op::v8::Gather>(tokens, integers({kept == KeptTokens::first ? 0 : -1}), integers({1}));
+}
+
+Node activate(const Node& input, MlpActivation activation) {
+  if (activation == MlpActivation::quick_gelu)
+    return make_node<ov::op::v4::Swish>(input, constant(Matrix::Constant(1, 1, 1.702F), {}));
+  return make_node<ov::op::v7::Gelu>(input, activation == MlpActivation::gelu
+                                                ? ov::op::GeluApproximationMode::ERF
+                                                : ov::op::GeluApproximationMode::TANH);
 }
 
 }  // namespace
@@ -33,35 +84,37 @@ Node Transformer::layer_norm(const Node& tokens, const std::string& name) const 
 }
 
 Node Transformer::mlp(const Node& tokens, const std::string& name) const {
-  const Node hidden = dense(tokens, name + ".fc1", config.hidden_width);
-  return dense(make_node<ov::op::v7::Gelu>(hidden, ov::op::GeluApproximationMode::TANH), name + ".fc2",
-               config.width);
+  const Node hidden = dense(tokens, name + names_in(config).widen, config.hidden_width);
+  return dense(activate(hidden, config.activation), name + names_in(config).narrow, config.width);
 }
 
-Node Transformer::attend(const Node& queries, const Node& keys, const Node& values) const {
-  const auto by_head = [&](const Node& tokens) {
-    return transpose(reshape(tokens, {0, 0, config.heads, config.width / config.heads}), {0, 2, 1, 3});
-  };
-  const Node mixed = make_node<ov::op::v13::ScaledDotProductAttention>(by_head(queries), by_head(keys),
-                                                                       by_head(values), false);
-  return reshape(transpose(mixed, {0, 2, 1, 3}), {0, 0, config.width});
+Node Transformer::layer(const Node& tokens, const std::string& stack, int index, KeptTokens kept) const {
+  const LayerNames names = names_in(config);
+  const std::string name = layer_name(config, stack, index);
+  const Node normal = layer_norm(tokens, name + names.attention_norm);
+  // The last token sees all the others, so on its own it needs no mask.
+  const Node mixed =
+      attend(config, project(*this, keep(normal, kept), name, 'q'), project(*this, normal, name, 'k'),
+             project(*this, normal, name, 'v'), config.causal && kept != KeptTokens::last);
+  const Node attended = add(keep(tokens, kept), dense(mixed, name + names.attention_output, config.width));
+  return add(attended, mlp(layer_norm(attended, name + names.mlp_norm), name + ".mlp"));
 }
 
-Node Transformer::layers(Node tokens, const std::string& name, bool last_token_only) const {
-  for (int index = 0; index < config.layers; ++index) {
-    const std::string layer = fmt::format("{}.layers.{}", name, index);
-    const auto project = [&](const Node& input, const char* role) {
-      return dense(input, fmt::format("{}.self_attn.{}_proj", layer, role), config.width);
-    };
-    const auto wanted = [&](const Node& all) {
-      return last_token_only && index + 1 == config.layers ? last_token(all) : all;
-    };
-    const Node normal = layer_norm(tokens, layer + ".layer_norm1");
-    const Node mixed = attend(project(wanted(normal), "q"), project(normal, "k"), project(normal, "v"));
-    tokens = add(wanted(tokens), project(mixed, "out"));
-    tokens = add(tokens, mlp(layer_norm(tokens, layer + ".layer_norm2"), layer + ".mlp"));
-  }
+Node Transformer::inner_layers(Node tokens, const std::string& stack) const {
+  for (int index = 0; index + 1 < config.layers; ++index)
+    tokens = layer(tokens, stack, index, KeptTokens::all);
   return tokens;
+}
+
+Node Transformer::layers(const Node& tokens, const std::string& stack, KeptTokens kept) const {
+  return layer(inner_layers(tokens, stack), stack, config.layers - 1, kept);
+}
+
+Node Transformer::offerings(const Node& tokens, const std::string& stack, int index) const {
+  const LayerNames names = names_in(config);
+  const std::string name = layer_name(config, stack, index);
+  return dense(project(*this, layer_norm(tokens, name + names.attention_norm), name, 'v'),
+               name + names.attention_output, config.width);
 }
 
 }  // namespace fieldmark

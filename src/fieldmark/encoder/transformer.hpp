@@ -1,10 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "fieldmark/runtime/graph.hpp"
 
 namespace fieldmark {
+
+enum class MlpActivation : std::uint8_t { gelu_tanh, gelu, quick_gelu };
+
+/// The library whose names a checkpoint's tensors have.
+enum class WeightLayout : std::uint8_t { transformers, open_clip };
 
 struct TransformerConfig {
   int width = 0;
@@ -12,10 +18,15 @@ struct TransformerConfig {
   int layers = 0;
   int heads = 0;
   float epsilon = 0;  ///< Of the layer norms.
+  MlpActivation activation = MlpActivation::gelu_tanh;
+  WeightLayout layout = WeightLayout::transformers;
+  bool causal = false;  ///< A token attends to none after it.
 };
 
-/// Builds the parts of a pre-norm transformer from weights named as in the transformers library.
-/// Tokens have the shape [batch, position, width].
+/// The positions that a layer computes.
+enum class KeptTokens : std::uint8_t { all, first, last };
+
+/// Builds the parts of a pre-norm transformer. Tokens have the shape [batch, position, width].
 struct Transformer {
   const Safetensors* weights;
   TransformerConfig config;
@@ -26,11 +37,17 @@ struct Transformer {
   [[nodiscard]] Node layer_norm(const Node& tokens, const std::string& name) const;
   [[nodiscard]] Node mlp(const Node& tokens, const std::string& name) const;
 
-  /// Multi-head attention between projected tokens.
-  [[nodiscard]] Node attend(const Node& queries, const Node& keys, const Node& values) const;
+  /// One of the layers under `stack`.
+  [[nodiscard]] Node layer(const Node& tokens, const std::string& stack, int index, KeptTokens kept) const;
 
-  /// All the layers under `name`. With `last_token_only` the final layer computes no other position.
-  [[nodiscard]] Node layers(Node tokens, const std::string& name, bool last_token_only) const;
+  /// All the layers under `stack` but the last.
+  [[nodiscard]] Node inner_layers(Node tokens, const std::string& stack) const;
+
+  /// All the layers under `stack`. The last computes only the `kept` positions.
+  [[nodiscard]] Node layers(const Node& tokens, const std::string& stack, KeptTokens kept) const;
+
+  /// What each token would give, in that layer's attention, to one that attended to it alone.
+  [[nodiscard]] Node offerings(const Node& tokens, const std::string& stack, int index) const;
 
   /// The same parts in float32, for those that run once per input, where int8 would only add noise.
   [[nodiscard]] Transformer unquantised() const { return {weights, config, Arithmetic::float32}; }

@@ -1,52 +1,20 @@
 #include "fieldmark/runtime/hub.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <thread>
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/hash.hpp"
-#include "fieldmark/base/http.hpp"
+#include "fieldmark/runtime/hub_settings.hpp"
 
 namespace fieldmark {
 namespace {
 
-// The variables mean what they mean to huggingface_hub.
-
-Path folder_from(const char* variable) {
-  const std::string folder = environment(variable);
-  return folder.starts_with("~/") ? environment("HOME") + folder.substr(1) : folder;
-}
-
-Path hub_cache_folder() {
-  if (auto folder = folder_from("HF_HUB_CACHE"); !folder.empty()) return folder;
-  const Path home = folder_from("HF_HOME");
-  return (home.empty() ? user_cache_folder() / "huggingface" : home) / "hub";
-}
-
-bool is_offline() {
-  const std::string value = boost::to_upper_copy(environment("HF_HUB_OFFLINE"));
-  return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
-}
-
 RemoteFile remote_file(const PinnedModel& model, const PinnedFile& file) {
-  std::string endpoint = boost::trim_right_copy_if(environment("HF_ENDPOINT"), boost::is_any_of("/"));
-  if (endpoint.empty()) endpoint = "https://huggingface.co";
-  RemoteFile remote{
-      .url = fmt::format("{}/{}/resolve/{}/{}", endpoint, model.repository, model.commit, file.name),
-      .size = file.size,
-      .token = boost::trim_copy(environment("HF_TOKEN"))};
-  const std::string timeout = environment("HF_HUB_DOWNLOAD_TIMEOUT");
-  int seconds = 0;
-  std::from_chars(timeout.data(), timeout.data() + timeout.size(), seconds);
-  if (seconds > 0) remote.stall_limit = std::chrono::seconds(seconds);
-  return remote;
+  return hub_address(fmt::format("{}/resolve/{}/{}", model.repository, model.commit, file.name), file.size);
 }
 
 /// 0 for a missing file.
@@ -103,9 +71,7 @@ struct CacheEntry {
 class ModelFetch {
  public:
   ModelFetch(const PinnedModel& model, const Progress& progress)
-      : model_(&model),
-        progress_(&progress),
-        name_("models--" + boost::replace_all_copy(model.repository, "/", "--")) {}
+      : model_(&model), progress_(&progress), name_(hub_cache_name(model.repository)) {}
 
   Path run() {
     std::vector<CacheEntry> missing;
@@ -132,7 +98,7 @@ class ModelFetch {
   void announce(const std::vector<CacheEntry>& missing) {
     for (const auto& entry : missing) {
       if (entry.is_stored()) continue;
-      if (is_offline()) {
+      if (hub_is_offline()) {
         throw Error("{} is missing or incomplete, and HF_HUB_OFFLINE forbids downloading it",
                     entry.link.string());
       }
@@ -181,7 +147,7 @@ class ModelFetch {
   /// Finishes the partial file, which then becomes the blob if its hash is right, and is deleted if not.
   [[nodiscard]] bool complete(const CacheEntry& entry) const {
     download(remote_file(*model_, entry.file), entry.partial, [&](std::int64_t bytes) { report(bytes); });
-    if (sha256_of_file(entry.partial) != entry.file.sha256) {
+    if (!entry.file.sha256.empty() && sha256_of_file(entry.partial) != entry.file.sha256) {
       remove(entry.partial);
       return false;
     }

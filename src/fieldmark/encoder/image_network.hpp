@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "fieldmark/encoder/encoder.hpp"
+#include "fieldmark/runtime/graph.hpp"
+
+namespace fieldmark {
+
+// What the image towers of all models share.
+
+struct PatchConfig {
+  int image_side = 0;
+  int patch_side = 0;
+  std::array<float, 3> mean{};  ///< Of red, green and blue, which run from 0 to 1.
+  std::array<float, 3> deviation{};
+  std::optional<Framing> crop;
+
+  [[nodiscard]] std::int64_t count() const {
+    return std::int64_t{image_side / patch_side} * (image_side / patch_side);
+  }
+};
+
+/// [batch, side, side, 3] bytes to [batch, patch, width], by the filters called `name`.
+Node embed_patches(const Node& pixels, const PatchConfig& config, const Safetensors& weights,
+                   const std::string& name, int width);
+
+/// A row per cell of a grid of at most 7 x 7, with equal weights on the patches in it.
+Matrix cell_means(std::int64_t patches);
+
+/// `graph` turns bytes into the image's vector and the vectors of its cells.
+std::unique_ptr<ImageTower> compile_image_tower(const PatchConfig& config, Arithmetic arithmetic,
+                                                const std::function<ov::OutputVector(const Node&)>& graph);
+
+/// A tower's outputs at unit length. Refuses values that are not finite.
+Matrix unit_outputs(Matrix vectors);
+
+}  // namespace fieldmark

@@ -46,6 +46,36 @@ TEST(Npy, WritesWhatNumpyDoes) {
   EXPECT_EQ(read_file(folder / "out.npy"), npy("<f4", "(2, 3)", bytes_of(values)));
 }
 
+TEST(Npy, ReadsAnyNumberOfAxesInEitherOrder) {
+  const ScratchFolder folder;
+  // The value at (i, j, k) is 100 i + 10 j + k.
+  write_file(folder / "a.npy",
+             npy("|u1", "(2, 2, 3)",
+                 bytes_of<std::uint8_t>({0, 100, 10, 110, 1, 101, 11, 111, 2, 102, 12, 112}), true));
+  const NpyArray array = read_npy_array(folder / "a.npy");
+  EXPECT_THAT(array.shape, ElementsAre(2, 2, 3));
+  EXPECT_THAT(std::vector(array.values.data(), array.values.data() + 12),
+              ElementsAre(0, 1, 2, 10, 11, 12, 100, 101, 102, 110, 111, 112));
+  EXPECT_TRUE(array.is_bytes);
+  write_file(folder / "a.npy", npy("<f4", "()", bytes_of<float>({1})));
+  EXPECT_THAT([&] { read_npy_array(folder / "a.npy"); }, fails_with("one number"));
+}
+
+TEST(Npy, AStreamedFileAppearsWholeOrNotAtAll) {
+  const ScratchFolder folder;
+  const std::vector<float> values{1, 2, 3, 4, 5, 6};
+  const Eigen::Map<const Matrix> rows(values.data(), 3, 2);
+  NpyWriter(folder / "dropped.npy", {2}).append(rows);
+  EXPECT_TRUE(is_empty(folder.path()));
+  NpyWriter writer(folder / "out.npy", {1, 2});
+  writer.append(rows.topRows(1));
+  writer.append(rows.bottomRows(2));
+  EXPECT_THAT([&] { writer.append(rows.leftCols(1)); }, fails_with("1 values in place of 2"));
+  EXPECT_FALSE(exists(folder / "out.npy"));
+  writer.finish();
+  EXPECT_EQ(read_file(folder / "out.npy"), npy("<f4", "(3, 1, 2)", bytes_of(values)));
+}
+
 TEST(Npy, SaysWhatIsWrong) {
   const std::string four = bytes_of<float>({1, 2, 3, 4});
   const std::vector<std::pair<std::string, std::string>> cases{

@@ -83,8 +83,10 @@ void filter_across(const std::uint8_t* row, const std::vector<Taps>& columns, st
     std::array<int, Channels> sums{};
     const std::uint8_t* next = row + std::ptrdiff_t{taps.first} * Channels;
     for (const int weight : taps.weights) {
+#pragma GCC unroll 3
       for (int& sum : sums) sum += weight * *next++;
     }
+#pragma GCC unroll 3
     for (const int sum : sums) *result++ = to_byte(sum + half);
   }
 }

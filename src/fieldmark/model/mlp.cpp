@@ -55,7 +55,7 @@ std::vector<int> MlpOptions::hidden_sizes() const {
 
 int MlpOptions::epochs_for(std::size_t rows) const {
   // Few rows need many passes for Adam to get anywhere, and many rows need few.
-  constexpr double steps_per_root = 20;
+  constexpr double steps_per_root = 18;
   constexpr double fewest_steps = 500;
   constexpr int fewest_epochs = 3;
   if (epochs > 0) return epochs;

@@ -14,7 +14,7 @@ struct MlpOptions {
   std::string hidden = "128,128,64";
   int epochs = 0;
   int batch_size = 64;
-  double learning_rate = 0.001;
+  double learning_rate = 0.002;
 
   static void fields(auto& self, auto&& visit) {
     visit("hidden", self.hidden, "The sizes of the hidden layers to train; none gives a linear model");

@@ -35,12 +35,14 @@ constexpr float floor_of_means = 1e-25F;
 [[gnu::always_inline]] inline void sum_strips(SparseRow row, const UnitStrip* strips, UnitStrip& result) {
   Registers sums{};
   for (const SparseValue& entry : row) {
+#pragma GCC unroll 8
     for (std::size_t index = 0; index < vector_count; ++index) {
       Lanes lanes;
       load(lanes, strips[entry.place], index);
       sums[index] += lanes * entry.value;
     }
   }
+#pragma GCC unroll 8
   for (std::size_t index = 0; index < vector_count; ++index) {
     const Lanes sum = sums[index];
     std::memcpy(&result.values[index * lane_count], &sum, sizeof(Lanes));
@@ -48,12 +50,14 @@ constexpr float floor_of_means = 1e-25F;
 }
 
 [[gnu::always_inline]] inline float dot(const Registers& left, const UnitStrip& right) {
-  Lanes sum{};
+  std::array<Lanes, 2> sums{};  // Two chains, as each addition waits for the one before.
+#pragma GCC unroll 8
   for (std::size_t index = 0; index < vector_count; ++index) {
     Lanes lanes;
     load(lanes, right, index);
-    sum += lanes * left[index];
+    sums[index % 2] += lanes * left[index];
   }
+  const Lanes sum = sums[0] + sums[1];
   HalfLanes half =
       __builtin_shufflevector(sum, sum, 0, 1, 2, 3) + __builtin_shufflevector(sum, sum, 4, 5, 6, 7);
   half += __builtin_shufflevector(half, half, 2, 3, 2, 3);
@@ -89,13 +93,21 @@ void SparseBatch::set_to_columns_of(std::span<const SparseRow> rows) {
 
 FIELDMARK_WITH_AVX2 void sum_forward(std::span<const SparseRow> rows, const UnitStrip* weights,
                                      UnitStrip* sums) {
-  for (const SparseRow row : rows) sum_strips(row, weights, *sums++);
+  constexpr std::size_t values_per_line = 64 / sizeof(SparseValue);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    // Shuffled inputs come from all over the memory.
+    const SparseRow next = rows[std::min(row + 1, rows.size() - 1)];
+    for (std::size_t index = 0; index < next.size(); index += values_per_line)
+      __builtin_prefetch(&next[index]);
+    sum_strips(rows[row], weights, sums[row]);
+  }
 }
 
 FIELDMARK_WITH_AVX2 void add_backward(std::span<const SparseRow> rows, const UnitStrip* weights,
                                       const UnitStrip* errors, UnitStrip* earlier, std::size_t step) {
   for (std::size_t row = 0; row < rows.size(); ++row) {
     Registers error;
+#pragma GCC unroll 8
     for (std::size_t index = 0; index < vector_count; ++index) load(error[index], errors[row], index);
     for (const SparseValue& entry : rows[row].first(rows[row].size() - 1)) {
       const auto place = static_cast<std::size_t>(entry.place);

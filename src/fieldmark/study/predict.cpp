@@ -93,6 +93,7 @@ std::vector<ClassifiedImage> classify(const Path& run, const std::vector<Path>& 
   const Matrix vectors = embedder.embed_images(dataset);
   report_skipped(dataset, progress);
   embed_prompts(file.classes, embedder);
+  if (!file.truth_rules) progress.note(untested_phrases_note);
   std::vector<ClassifiedImage> images = classify_vectors(file, vectors);
   for (std::size_t row = 0; row < images.size(); ++row) images[row].path = dataset.items[row].path;
   if (!output.empty()) write_file(output, to_csv(to_table(images)));

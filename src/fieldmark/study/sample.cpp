@@ -1,16 +1,12 @@
 #include "fieldmark/study/sample.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <map>
 
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/split.hpp"
-#include "fieldmark/data/text.hpp"
 #include "fieldmark/encoder/catalogue.hpp"
 #include "fieldmark/encoder/packing.hpp"
 
@@ -37,27 +33,6 @@ Dataset read_sample(const Path& data, const DataOptions& options, const Progress
   return dataset;
 }
 
-int individual_column_of(const Dataset& dataset, const std::string& name) {
-  if (name.empty()) return -1;
-  auto found = std::ranges::find(dataset.columns, name);
-  if (found == dataset.columns.end()) found = std::ranges::find(dataset.columns, name_key(name), name_key);
-  if (found != dataset.columns.end()) return static_cast<int>(found - dataset.columns.begin());
-  throw UsageError("--individual names the column \"{}\", but {} has {}", name, dataset.source.string(),
-                   dataset.columns.empty() ? "no columns besides path, label and split"
-                                           : fmt::format("only {}", fmt::join(dataset.columns, ", ")));
-}
-
-std::vector<int> individuals_in_column(const Dataset& dataset, int column) {
-  if (column < 0) return {};
-  std::map<std::string, int> numbers;
-  std::vector<int> individuals;
-  for (const Item& item : dataset.items) {
-    const std::string name = tidy_spaces(item.cells[column]);
-    individuals.push_back(name.empty() ? -1 : numbers.try_emplace(name, numbers.size()).first->second);
-  }
-  return individuals;
-}
-
 void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors) {
   parallel_for(items.size(), [&](int row) {
     Item& item = items[row];
@@ -68,9 +43,11 @@ void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors) {
 }
 
 DatasetOptions dataset_options_of(const Json& result) {
-  const Json settings =
-      result.value(result.contains("subclasses") ? "subclasses" : "describe", Json::object())
-          .value("settings", Json::object());
+  Json settings = Json::object();
+  // The last wins, since it is the part that is exported.
+  for (const char* part : {"bridge", "compare", "describe", "subclasses"}) {
+    if (result.contains(part)) settings = result[part].value("settings", settings);
+  }
   return {.needs_paths = false,
           .path_column = settings.value("path-column", ""),
           .label_column = settings.value("label-column", ""),

@@ -14,12 +14,6 @@ Embedder open_embedder(const EncoderOptions& options, const Progress& progress);
 Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress,
                     bool needs_labels = true);
 
-/// The place among the user's columns of the one that `--individual` names; -1 if `name` is empty.
-int individual_column_of(const Dataset& dataset, const std::string& name);
-
-/// A number for each item's cell in that column, and -1 for an empty cell. Empty if `column` is -1.
-std::vector<int> individuals_in_column(const Dataset& dataset, int column);
-
 /// Fills in the hashes of items that have a row of `vectors` each. One whose picture cannot be read loses its
 /// file, and is known by its vector.
 void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors);

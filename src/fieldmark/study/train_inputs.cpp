@@ -174,4 +174,9 @@ std::optional<TrainingInputs> remake_training_inputs(Dataset& dataset, const Dat
   return inputs;
 }
 
+std::vector<std::string> trained_columns(const std::map<std::string, std::string>& metadata) {
+  const auto found = metadata.find(input_key);
+  return found == metadata.end() ? Names() : recipe_in(found->second).columns;
+}
+
 }  // namespace fieldmark

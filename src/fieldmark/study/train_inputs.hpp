@@ -46,4 +46,8 @@ std::optional<TrainingInputs> remake_training_inputs(Dataset& dataset, const Dat
                                                      const std::map<std::string, std::string>& metadata,
                                                      const Progress& progress);
 
+/// The feature columns of the model whose file has this `metadata`; none unless `train` wrote it from a
+/// table.
+std::vector<std::string> trained_columns(const std::map<std::string, std::string>& metadata);
+
 }  // namespace fieldmark

@@ -7,9 +7,9 @@
 #include "fieldmark/data/column_choice.hpp"
 #include "fieldmark/data/split.hpp"
 #include "fieldmark/model/mlp_onnx.hpp"
+#include "fieldmark/study/individuals.hpp"
 #include "fieldmark/study/outputs.hpp"
 #include "fieldmark/study/sample.hpp"
-#include "fieldmark/subclass/duplicates.hpp"
 
 namespace fieldmark {
 namespace {
@@ -74,13 +74,12 @@ double commonest_share(const std::vector<Item>& items, int test_rows) {
 }  // namespace
 
 void split_for_training(Dataset& dataset, const TrainingInputs& inputs, const DataOptions& options) {
-  std::vector<int> individuals =
-      individuals_in_column(dataset, individual_column_of(dataset, options.individual));
+  std::vector<int> individuals = named_individuals(dataset, options.individual);
   const bool is_drawn =
       std::ranges::none_of(dataset.items, [](const Item& item) { return item.split >= Split::val; });
   if (is_drawn) {
     // Only an encoder's distances say which images are near-copies.
-    individuals = inputs.kind == "embedding" ? find_individuals(inputs.values, individuals)
+    individuals = inputs.kind == "embedding" ? joined_individuals(inputs.values, dataset.items, individuals)
                                              : with_copies_joined(dataset.items, std::move(individuals));
   }
   assign_splits(dataset.items, individuals, options.seed);
@@ -118,7 +117,7 @@ TrainResult train(const TrainRequest& request, const Progress& progress) {
   // These fail now, and not after the images are encoded.
   check_output_file(output, dataset, {data_options.features});
   check_classes(classes_of(dataset.items));
-  individual_column_of(dataset, data_options.individual);
+  named_individuals(dataset, data_options.individual);
 
   const TrainingInputs inputs = read_training_inputs(dataset, data_options, options, progress);
   report_skipped(dataset, progress);

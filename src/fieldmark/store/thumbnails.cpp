@@ -15,13 +15,15 @@ namespace fieldmark {
 namespace {
 
 // A large thumbnail of a photo takes about 8 kB in base 64, and a small one half of that.
+constexpr int portrait_side = 224;
 constexpr int large_side = 144;
 constexpr int small_side = 96;
+constexpr std::size_t most_classes_with_portraits = 30;
 constexpr std::size_t most_large = 2000;
 constexpr std::size_t most_listed = 6000;
 constexpr std::size_t most_mapped = 3000;
 constexpr std::size_t most_bytes = 16'000'000;
-constexpr std::size_t most_mapped_bytes = 3'500'000;
+constexpr std::size_t most_mapped_bytes = 3'000'000;
 
 /// Where not all fit, the lowest costs are shown.
 struct Mention {
@@ -81,9 +83,22 @@ void collect(const Json& json, double weight, int place, Mentions& mentions) {
   }
 }
 
+/// The images that head the cards of the field guide, where they are few enough to be drawn sharper.
+std::unordered_set<std::string> portraits_of(const Json& result) {
+  std::unordered_set<std::string> hashes;
+  if (!result.contains("describe")) return hashes;
+  const Json& classes = result.at("describe").at("classes");
+  if (classes.size() > most_classes_with_portraits) return hashes;
+  for (const Json& entry : classes) {
+    for (const Json& hash : entry.at("examples")) hashes.insert(hash.get<std::string>());
+  }
+  return hashes;
+}
+
 class ThumbnailMaker {
  public:
-  ThumbnailMaker(const Dataset& dataset, const Thumbnails& earlier) : earlier_(&earlier) {
+  ThumbnailMaker(const Json& result, const Dataset& dataset, const Thumbnails& earlier)
+      : earlier_(&earlier), portraits_(portraits_of(result)) {
     for (const Item& item : dataset.items) {
       if (has_picture(item)) items_.emplace(item.hash, &item);
     }
@@ -121,7 +136,8 @@ class ThumbnailMaker {
     return std::max(facts.width, facts.height) == side;
   }
 
-  [[nodiscard]] std::string make(const std::string& hash, int side) const {
+  [[nodiscard]] std::string make(const std::string& hash, int usual_side) const {
+    const int side = portraits_.contains(hash) ? portrait_side : usual_side;
     const auto kept = earlier_->find(hash);
     const bool is_kept = kept != earlier_->end();
     try {
@@ -134,6 +150,7 @@ class ThumbnailMaker {
   }
 
   const Thumbnails* earlier_;
+  std::unordered_set<std::string> portraits_;
   std::unordered_map<std::string_view, const Item*> items_;
 };
 
@@ -156,7 +173,7 @@ NamedPictures pictures_named(const Json& result) {
 
 Thumbnails make_thumbnails(const Json& result, const Dataset& dataset, const Thumbnails& earlier,
                            const Progress& progress) {
-  const ThumbnailMaker maker(dataset, earlier);
+  const ThumbnailMaker maker(result, dataset, earlier);
   const NamedPictures named = pictures_named(result);
   const auto listed = maker.available(named.listed, most_listed);
   const auto mapped = maker.available(named.mapped, std::min(most_mapped, most_listed - listed.size()));

@@ -33,12 +33,13 @@ const dataFacts = ({ data, fieldmark }: Result): Fact[] => [
 ];
 
 const partFacts = ({ settings, seconds }: Part): Fact[] => [
-  ...Object.entries(settings).map(([name, value]): Fact => [`--${name}`, String(value)]),
+  ...Object.entries(settings)
+    .filter(([, value]) => String(value) !== "")
+    .map(([name, value]): Fact => [`--${name}`, String(value)]),
   ...Object.entries(seconds).map(([name, value]): Fact => [`Time: ${name}`, duration(value ?? 0)]),
 ];
 
-const llmFacts = (llm: LlmUse): Fact[] => [
-  ["Model", llm.model],
+const llmFacts = (llm: Omit<LlmUse, "model">): Fact[] => [
   ["Requests", whole(llm.requests)],
   ["Failed", whole(llm.failed)],
   ["From the cache", whole(llm.cached)],
@@ -82,6 +83,7 @@ export function About({ result }: { result: Result }) {
           {subclasses && <Facts title="Subclasses" facts={partFacts(subclasses)} />}
           {describe?.llm && <Facts title="Language model" facts={llmFacts(describe.llm)} />}
           {compare && <Facts title="Other methods" facts={partFacts(compare)} />}
+          {compare?.llm && <Facts title="Language model, in other methods" facts={llmFacts(compare.llm)} />}
           {bridge && <Facts title="Merged pairs" facts={partFacts(bridge)} />}
         </div>
       </Section>

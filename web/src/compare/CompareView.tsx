@@ -1,6 +1,7 @@
 import type { ComparedMethod, Comparison } from "../data";
-import { counted, difference, duration, interval, percent, whole } from "../format";
+import { counted, difference, duration, interval, percent } from "../format";
 import { Choice } from "../parts/Choice";
+import { Notices } from "../parts/Notices";
 import { Range } from "../parts/Range";
 import { Intro, Section } from "../parts/Section";
 import { Table } from "../parts/Table";
@@ -16,7 +17,7 @@ export const isOurs = (row: Row) => row.method === "ours";
 function MethodName({ row }: { row: Row }) {
   const details = [
     row.templates !== null && (row.templates ? "with templates" : "no templates"),
-    row.ran && row.mutator && `phrases from the ${row.mutator}${row.model && ` ${row.model}`}`,
+    row.ran && row.mutator && `phrases by ${row.mutator}${row.model && ` (${row.model})`}`,
   ];
   return (
     <>
@@ -56,7 +57,7 @@ function Wordings({ rows }: { rows: ComparedMethod[] }) {
         {rows.map((row, index) => (
           <li key={index} class="card">
             <div>
-              <MethodName row={row} />
+              <MethodName row={{ ...row, templates: null }} />
             </div>
             <ul>
               {row.phrases
@@ -79,8 +80,9 @@ export function CompareView({ part }: { part: Comparison }) {
     <>
       <Intro
         title="Field marks beside other methods"
-        lead={`All were tested on the same ${counted(part.judged_images, "image")}, and those that learn had up to ${whole(part.training_images)} others to learn from. A method that knows the names of the classes can draw on what the image model has read about them, which is no help with a class that is new.`}
+        lead={`All were tested on the same ${counted(part.judged_images, "image")}, which they had not learned from${part.method === "cross-validated" ? " (by cross-validation)" : ""}. A method that knows the names of the classes can draw on what the image model has read about them, which is no help with a class that is new.`}
       />
+      <Notices notes={part.notes} />
       <div class="card methods">
         <Table
           label="Methods"
@@ -104,7 +106,11 @@ export function CompareView({ part }: { part: Comparison }) {
           </div>
         </Section>
       )}
-      <Wordings rows={rows.filter((row) => row.phrases.length > 0)} />
+      <Wordings
+        rows={rows.filter(
+          (row) => row.phrases.length > 0 && row === rows.find(({ method }) => method === row.method),
+        )}
+      />
     </>
   );
 }

@@ -3,8 +3,9 @@ import type { Hash } from "../data";
 import { counted } from "../format";
 import { usePictureSource } from "../page";
 import { Paged } from "../parts/Paged";
+import { Pictures } from "../parts/Pictures";
 import { merged, partners, renamed } from "./edits";
-import { type ImageGroup, type ImageRow, rowTitle, tidy } from "./imageSet";
+import { groupTitle, type ImageGroup, type ImageRow, rowTitle, tidy } from "./imageSet";
 import { LabelField } from "./LabelField";
 import { groupChoice, MoveForm } from "./MoveForm";
 import type { Review } from "./review";
@@ -33,6 +34,13 @@ export function RenameForm({ review, group, done }: GroupFormProps) {
         name.
       </p>
     </form>
+  );
+}
+
+function Sample({ group }: { group: ImageGroup }) {
+  const hashes = group.rows.filter(({ role }) => role === "typical").map(({ hash }) => hash);
+  return (
+    <Pictures hashes={hashes} of={`Member of ${groupTitle(group)}`} caption={groupTitle(group)} columns={3} />
   );
 }
 
@@ -67,6 +75,10 @@ export function MergeForm({ review, group, done }: GroupFormProps) {
       </label>
       <LabelField value={label} suggestions={now.images.oldLabels} change={setLabel} />
       <button class="primary">Merge</button>
+      <div class="sides">
+        <Sample group={group} />
+        <Sample group={other} />
+      </div>
     </form>
   );
 }

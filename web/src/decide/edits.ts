@@ -46,7 +46,10 @@ export const rejected = (now: Relabelling, group: ImageGroup): Decision[] => [
 /** A group, and those that it has been merged with. */
 export function partners(now: Relabelling, group: ImageGroup): ImageGroup[] {
   const decision = now.claimOn(group)?.decision;
-  return [group, ...now.claims.flatMap((claim) => (claim.decision === decision && claim.group) || [])];
+  return [
+    group,
+    ...now.claims.filter((claim) => claim.decision === decision).flatMap((claim) => claim.group ?? []),
+  ];
 }
 
 export function merged(now: Relabelling, chosen: ImageGroup[], label: string): Decision[] {

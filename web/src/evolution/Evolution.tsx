@@ -87,8 +87,7 @@ function Progress({ snapshots }: { snapshots: Snapshot[] }) {
   );
 }
 
-function Lineage({ entry, label, snapshots }: { entry: MarkedClass; label: number; snapshots: Snapshot[] }) {
-  const steps = turningPoints(snapshots, label, 4);
+function Lineage({ entry, label, steps }: { entry: MarkedClass; label: number; steps: Snapshot[] }) {
   const textsAt = (step: number) => steps[step]?.marks[label];
   const phrase = (step: number) => (text: string, index: number) => {
     const isNew = textsAt(step - 1)?.includes(text) === false;
@@ -125,6 +124,13 @@ function Lineage({ entry, label, snapshots }: { entry: MarkedClass; label: numbe
 
 export function Evolution({ part }: { part: Description }) {
   const snapshots = useMemo(() => snapshotsOf(part.history), [part]);
+  const lineages = useMemo(
+    () =>
+      part.classes
+        .map((entry, label) => ({ entry, label, steps: turningPoints(snapshots, label, 4) }))
+        .sort((a, b) => Number(b.steps.length > 1) - Number(a.steps.length > 1)),
+    [part],
+  );
   return (
     <>
       <Intro
@@ -136,19 +142,10 @@ export function Evolution({ part }: { part: Description }) {
         title="Class by class"
         lead="Each step is a round in which the class’s marks changed. A phrase with a plus is new since the step before, and one that is struck out is gone by the next."
       >
-        <Search items={part.classes} label="Find a class" textsOf={(entry) => [entry.name]}>
+        <Search items={lineages} label="Find a class" textsOf={({ entry }) => [entry.name]}>
           {(found) => (
-            <Paged items={found} step={12} nameOf={(entry) => entry.name}>
-              {(shown) =>
-                shown.map((entry) => (
-                  <Lineage
-                    key={entry.name}
-                    entry={entry}
-                    label={part.classes.indexOf(entry)}
-                    snapshots={snapshots}
-                  />
-                ))
-              }
+            <Paged items={found} step={12} nameOf={({ entry }) => entry.name}>
+              {(shown) => shown.map((lineage) => <Lineage key={lineage.label} {...lineage} />)}
             </Paged>
           )}
         </Search>

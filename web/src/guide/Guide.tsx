@@ -46,7 +46,9 @@ function GuideCard({ entry }: { entry: MarkedClass }) {
       subtitle={`Seen as ${entry.subject} · ${counted(entry.images, "image")} · ${score}`}
       aside={<a href={linkTo("pair", entry.name)}>Compare with another class</a>}
     >
-      <Pictures hashes={entry.examples} of={`Typical ${entry.name}`} columns={6} />
+      <div class="portraits">
+        <Pictures hashes={entry.examples} of={`Typical ${entry.name}`} columns={6} />
+      </div>
       <Marks marks={entry.marks} />
     </ClassCard>
   );

@@ -1,16 +1,16 @@
 import { MixUp } from "../accuracy/MixUp";
 import type { Description, Mark, MarkedClass } from "../data";
-import { listed } from "../format";
 import { Choice } from "../parts/Choice";
 import { Meter } from "../parts/Meter";
 import { Notices } from "../parts/Notices";
 import { PhraseText } from "../parts/Phrases";
 import { Pictures } from "../parts/Pictures";
 import { Intro, Section } from "../parts/Section";
+import { Tag } from "../parts/Tag";
 import { marksWarnings, mistakes } from "../queries";
 import { useChosenClasses } from "../route";
 
-/** A mark must put the right image first in this many pairs of 100 to be offered. Chance is 50. */
+/** A mark must put the right image first in this many pairs of 100 to count as a help. Chance is 50. */
 const leastTelling = 70;
 
 /** What the address leaves open is filled in with the commonest mix-up. */
@@ -33,24 +33,30 @@ function Side({ entry, rival, part }: { entry: MarkedClass; rival: MarkedClass; 
       ? !rival.marks.some(({ text }) => text === mark.text)
       : percent >= leastTelling;
   };
-  const marks = entry.marks.filter(helps).sort((a, b) => (telling(b) ?? 0) - (telling(a) ?? 0));
-  const others = entry.marks.filter((mark) => !helps(mark)).map((mark) => mark.text);
+  const marks = [...entry.marks].sort(
+    (a, b) => Number(helps(b)) - Number(helps(a)) || (telling(b) ?? 0) - (telling(a) ?? 0),
+  );
   return (
     <article class="card">
       <h2 class="card-title">{entry.name}</h2>
-      <Pictures hashes={entry.examples} of={`Typical ${entry.name}`} columns={3} rows={2} />
-      <p class="quiet">
-        {marks.length > 0 ? "Look for:" : `None of its marks sets it well apart from ${rival.name}.`}
-      </p>
+      <Pictures hashes={entry.examples} of={`Typical ${entry.name}`} columns={3} />
       <ul class="telling">
         {marks.map((mark, index) => (
-          <li key={index}>
-            <PhraseText phrase={mark} />
+          <li key={index} class={helps(mark) ? undefined : "pale"}>
+            <span>
+              <PhraseText phrase={mark} />
+              {!helps(mark) && <Tag tone="plain">{mark.against ? "little help" : "shared"}</Tag>}
+            </span>
             {mark.against && <Meter share={(telling(mark) ?? 0) / 100} />}
           </li>
         ))}
       </ul>
-      {others.length > 0 && <p class="caption">Little help with this pair: {listed(others, 10)}.</p>}
+      {!marks.some(helps) && (
+        <p class="caption">
+          None of its marks sets it well apart from {rival.name}. To seek phrases for just these two, run{" "}
+          <code>fieldmark describe</code> with <code>--only</code>.
+        </p>
+      )}
     </article>
   );
 }
@@ -71,7 +77,7 @@ export function PairView({ part }: { part: Description }) {
         lead={
           part.classes.some(({ marks }) => marks[0]?.against)
             ? "Take one training image of each class. A mark’s bar shows how often the image of its own class matches it better: 50% is chance, and 100% never fails."
-            : "These are the marks that one class has and the other lacks."
+            : "Look for the marks that one class has and the other lacks."
         }
       />
       <Notices warnings={marksWarnings(part)} />

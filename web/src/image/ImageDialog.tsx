@@ -21,6 +21,11 @@ function Enlarged({ hash }: { hash: Hash }) {
   return (
     <div class={isFull ? "enlarged full" : "enlarged"}>
       <img src={isFull ? full : small} alt="The image" onError={() => setMissing(true)} />
+      {isFull && (
+        <a href={full} target="_blank" rel="noreferrer">
+          Open at full size
+        </a>
+      )}
       {missing && <p class="caption">The original has been changed or moved, so this is a small copy.</p>}
       {heat && (
         <figure>

@@ -1,16 +1,14 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { usePage } from "../page";
 import { linkToView } from "../route";
 import type { Chapter, View } from "../views";
 
-/** The name, and the sign of a field guide: a line that points at what to look for. */
+/** The name, beside a mark in a viewfinder. */
 export function Brand() {
   return (
     <p class="brand">
       <svg viewBox="0 0 24 24" aria-hidden="true">
-        <circle cx="9.5" cy="14.5" r="7.5" />
-        <circle cx="9.5" cy="14.5" r="2.6" />
-        <path d="M9.5 14.5 22 2" />
+        <path d="M2 8V2h6M16 2h6v6M22 16v6h-6M8 22H2v-6" />
+        <circle cx="12" cy="12" r="4" />
       </svg>
       <b>fieldmark</b>
     </p>
@@ -26,12 +24,6 @@ interface Props {
 
 export function Menu({ source, chapters, current, skip }: Props) {
   const { backend } = usePage();
-  const nav = useRef<HTMLElement>(null);
-  useLayoutEffect(() => {
-    // In a narrow window the menu is a strip that scrolls sideways.
-    const link = nav.current?.querySelector<HTMLElement>("[aria-current]");
-    if (link) nav.current?.scrollTo({ left: link.offsetLeft - nav.current.clientWidth / 3 });
-  }, [current]);
   return (
     <header class="menu">
       <button class="skip" onClick={skip}>
@@ -42,7 +34,7 @@ export function Menu({ source, chapters, current, skip }: Props) {
         <p class="source">{source}</p>
         {backend && <a href={backend.home}>All runs</a>}
       </div>
-      <nav ref={nav} aria-label="Report">
+      <nav aria-label="Report">
         {chapters.map(({ heading, views }, index) => (
           <div key={index}>
             {heading && <p>{heading}</p>}

@@ -6,7 +6,7 @@ import type { Subclasses } from "./subclasses";
 /** src/fieldmark/report/ puts this together. */
 export interface Report {
   result: Result;
-  /** Base64 JPEG, 144 pixels at most. Any may be absent: a run may have no images, or too many. */
+  /** Base64 JPEG, 224 pixels at most. Any may be absent: a run may have no images, or too many. */
   thumbnails: Partial<Record<Hash, string>>;
   /** How many images the result lists outside its maps, and how many of those have a thumbnail. */
   pictures: { named: number; held: number };

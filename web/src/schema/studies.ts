@@ -1,4 +1,4 @@
-import type { Estimate } from "./describe";
+import type { Estimate, LlmUse } from "./describe";
 import type { Hash, Part } from "./report";
 
 /** The `bridge` part of a result. */
@@ -25,9 +25,13 @@ export interface Bridge extends Part {
 
 /** The `compare` part of a result. */
 export interface Comparison extends Part {
+  method: "held-out" | "cross-validated";
+  notes: string[];
+  llm?: Omit<LlmUse, "model">;
   training_images: number;
   judged_images: number;
   chance: number;
+  /** A method with phrases may have two rows: without templates, and with. */
   rows: (ComparedMethod | MethodNotRun)[];
 }
 
@@ -43,7 +47,7 @@ interface Method {
 
 export interface ComparedMethod extends Method {
   ran: true;
-  /** What proposed the phrases, as in "lexicon" or "LLM", and the LLM's name; "" where there is none. */
+  /** What proposed the phrases, as in "lexicon", "LLM" or "file", and that LLM's or file's name; "" where there is none. */
   mutator: string;
   model: string;
   accuracy: Estimate;

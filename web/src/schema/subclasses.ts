@@ -133,8 +133,8 @@ export interface SuspectSubclass extends Suspect {
 export interface ModelSummary {
   /** The file's name; "" for a model that the run trained. */
   name: string;
-  /** On `images` images: the held-out ones, where the run trained the model or the data names some. */
-  accuracy: number;
+  /** On `images` images: the held-out ones, where the run trained the model or the data names some. Null if no output is a label. */
+  accuracy: number | null;
   images: number;
   /** "" where the view is not of explanations. */
   explainer: string;

@@ -5,8 +5,9 @@ import { Scatter } from "../parts/Scatter";
 /** The subclass, or the side of an unsure split, that holds a node of the tree: from 0, or -1 for none. */
 export function groupOfNode(entry: JudgedClass, index: number): number {
   const node = entry.tree[index];
-  if (node?.subclass) return node.subclass - 1;
-  if (!node || node.parent === null) return -1;
+  if (!node) return -1;
+  if (node.subclass !== null) return node.subclass - 1;
+  if (node.parent === null) return -1;
   if (entry.verdict === "unsure" && node.parent === 0)
     return entry.tree.filter(({ parent }) => parent === 0).indexOf(node);
   return groupOfNode(entry, node.parent);

@@ -15,7 +15,9 @@ export function modelSentence(model: ModelSummary, { view, group_by: groupBy }: 
     activations: `Groups were sought in its inner numbers${layer}, so they show how it sees each class.`,
   };
   return [
-    `${who} gets ${percent(model.accuracy)} of ${counted(model.images, "image")} right.`,
+    model.accuracy === null
+      ? `${who} has no output that is one of these labels.`
+      : `${who} gets ${percent(model.accuracy)} of ${counted(model.images, "image")} right.`,
     sought[view],
     groupBy === "predicted" && "A class here is the images that it gives that label.",
   ]

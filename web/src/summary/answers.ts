@@ -27,13 +27,13 @@ function imbalance({ accuracy, balanced_accuracy: balanced }: Evaluation): strin
 }
 
 export function marksAnswer(part: Description, data: Data): Answer {
-  const { accuracy, chance, judged_images: judged } = part.evaluation;
+  const { accuracy, judged_images: judged } = part.evaluation;
   const givenAway = giveaways(part.context).length;
   return {
     question: "What tells the classes apart?",
     headline: marksHeadline(part),
     details: [
-      `Measured on ${counted(judged, "image")}, so the true accuracy is likely ${interval(accuracy)}. Guessing gets ${percent(chance)}.`,
+      `Measured on ${counted(judged, "image")}, so the true accuracy is likely ${interval(accuracy)}.`,
       ...imbalance(part.evaluation),
       ...about(givenAway, `The way the photos were taken may give ${classCount(givenAway)} away.`),
       ...about(data.leaks.length, `${twinsText(data.leaks.length)}, which may flatter the figure.`),
@@ -72,19 +72,23 @@ export function subclassAnswer(part: Subclasses): Answer {
   };
 }
 
+/** Our own rows, and the two controls. */
+const notRivals = ["ours", "ours-llm", "nonsense", "probe"];
+
+/** A method with two rows is beaten only if both are, and wins if either does. */
 export function compareAnswer(part: Comparison): Answer {
-  const others = methodsRun(part).filter((row) => !isOurs(row));
-  const ours = methodsRun(part).find(isOurs);
-  const beaten = others.filter((row) => row.ours_minus_row.low > 0).length;
-  const better = others.filter((row) => row.ours_minus_row.high < 0).map((row) => `“${row.title}”`);
+  const rows = methodsRun(part).filter((row) => !notRivals.includes(row.method));
+  const titles = (some: typeof rows) => [...new Set(some.map((row) => `“${row.title}”`))];
+  const rivals = titles(rows).length;
+  const beaten = rivals - titles(rows.filter((row) => row.ours_minus_row.low <= 0)).length;
+  const better = titles(rows.filter((row) => row.ours_minus_row.high < 0));
+  const ours = methodsRun(part).find(isOurs)?.accuracy.value ?? 0;
   return {
     question: "How do other methods fare?",
-    headline: `Field marks clearly beat ${whole(beaten)} of ${counted(others.length, "other method")}.`,
+    headline: `Field marks clearly beat ${whole(beaten)} of ${counted(rivals, "other way")} to use words.`,
     details: [
-      ...(ours
-        ? [`They get ${percent(ours.accuracy.value)} of ${counted(part.judged_images, "test image")} right.`]
-        : []),
-      ...about(better.length, `They clearly lose to ${listed([...new Set(better)], 3)}.`),
+      `They get ${percent(ours)} of ${counted(part.judged_images, "test image")} right.`,
+      ...about(better.length, `They clearly lose to ${listed(better, 3)}.`),
     ],
   };
 }

@@ -6,6 +6,7 @@
 #include "fieldmark/encoder/clip_config.hpp"
 #include "fieldmark/encoder/clip_tokenizer.hpp"
 #include "fieldmark/encoder/siglip.hpp"
+#include "fieldmark/encoder/token_tower.hpp"
 #include "support/matrices.hpp"
 #include "support/scratch.hpp"
 
@@ -181,6 +182,48 @@ TEST(Clip, ChoosesFilesAndSaysWhatIsMissing) {
               fails_with("'open_clip_model.safetensors')"));
   EXPECT_THAT(choosing({"config.json", "model.safetensors.index.json"}), fails_with("shards"));
   EXPECT_THAT(choosing({}), fails_with("has no config.json"));
+}
+
+/// The oracle is the ordinary tower, given embeddings that are moved a little either way.
+void expect_gradients(const TextModel& model) {
+  constexpr int length = 3;
+  constexpr int phrases = 5;
+  const auto tower = compile_token_tower(model, length);
+  Random random(1);
+  Rows words(std::size_t{length} * phrases);
+  std::vector<std::string> texts(phrases);
+  for (int slot = 0; slot < std::ssize(words); ++slot) {
+    words[slot] = random.below(tower->words().size());
+    texts[slot / length] += " " + tower->words()[words[slot]];
+  }
+  const Matrix tokens = take_rows(tower->embeddings(), words);
+  ASSERT_EQ(model.embeddings(model.tokenizer->pieces(texts[4])), Matrix(tokens.bottomRows(length)));
+
+  const Matrix step = normal_matrix(length, model.width, random) * 0.0005F;
+  const auto moved = [&](float sign) {
+    const auto positions =
+        static_cast<Eigen::Index>(model.tokenizer->tokenize(texts[0], model.positions).size());
+    Matrix shift = Matrix::Zero(positions, model.width);
+    shift.middleRows(model.tokenizer->lead(), length) = sign * step;
+    TextModel shifted = model;
+    shifted.graph = [&](const Node& input, Arithmetic kind) {
+      return model.graph(add(input, constant(shift)), kind);
+    };
+    return compile_text_tower(shifted, Arithmetic::float32)->encode(texts);
+  };
+  const Matrix change = (moved(1) - moved(-1)) / 2;
+  const Matrix directions = normal_matrix(phrases, change.cols(), random);
+  const Matrix gradient = tower->gradient(tokens, directions);
+  for (int phrase = 0; phrase < phrases; ++phrase) {
+    EXPECT_NEAR(gradient.middleRows(Eigen::Index{phrase} * length, length).cwiseProduct(step).sum(),
+                change.row(phrase).dot(directions.row(phrase)), 0.01 * change.row(phrase).norm());
+  }
+}
+
+TEST(TokenTower, GradientsOfBothTextTowersEqualFiniteDifferences) {
+  expect_gradients(read_siglip_text_model(fixtures / "tiny-siglip"));
+  for (const Path& model : {fixtures / "tiny-clip", fixtures / "tiny-open-clip"})
+    expect_gradients(read_clip_text_model(model, files_in(model)));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "fieldmark/encoder/clip_config.hpp"
 #include "fieldmark/encoder/siglip.hpp"
 #include "fieldmark/encoder/siglip_config.hpp"
+#include "fieldmark/encoder/token_tower.hpp"
 
 namespace fieldmark {
 namespace {
@@ -30,6 +31,10 @@ class StoredEncoder : public Encoder {
 
   [[nodiscard]] std::unique_ptr<TextTower> load_text_tower() const override {
     return compile_text_tower(text_model(), arithmetic());
+  }
+
+  [[nodiscard]] std::shared_ptr<TokenTower> load_token_tower(int words) const override {
+    return compile_token_tower(text_model(), words);
   }
 
  private:

@@ -17,12 +17,27 @@ constexpr int leaf_size = 512;
 // A squared distance got from dot products keeps few digits when it is this far below the squared lengths.
 constexpr float cancellation = 1e-3F;
 
-void offer(std::span<Neighbour> list, Neighbour candidate) {
-  if (std::ranges::find(list, candidate.row, &Neighbour::row) != list.end()) return;
+// Most runs of this many candidates hold no new neighbour, which one vector instruction or two can tell.
+constexpr int run_length = 8;
+
+// The same pair comes up in several trees, at distances that may differ by rounding.
+void offer(std::span<Neighbour> list, Neighbour candidate, bool may_be_known) {
+  if (may_be_known && std::ranges::find(list, candidate.row, &Neighbour::row) != list.end()) return;
   auto place = list.end() - 1;
   for (; place != list.begin() && place[-1].squared_distance > candidate.squared_distance; --place)
     *place = place[-1];
   *place = candidate;
+}
+
+// Calls `visit` with each place whose distance is below `limit`, which `visit` may lower.
+void each_below(const Vector& distances, const float& limit, const auto& visit) {
+  for (Eigen::Index first = 0; first < distances.size(); first += run_length) {
+    const Eigen::Index end = std::min(first + run_length, distances.size());
+    if (end - first == run_length && distances.segment<run_length>(first).minCoeff() >= limit) continue;
+    for (Eigen::Index place = first; place < end; ++place) {
+      if (distances[place] < limit) visit(place);
+    }
+  }
 }
 
 // Halves the rows across the line between two of them, which tends to keep a cluster on one side.
@@ -78,13 +93,14 @@ void Neighbours::search(const MatrixView& points, std::span<const int> rows, con
       const auto list = std::span(lists_).subspan(static_cast<std::size_t>(block[query]) * count_, count_);
       const float length = queries.row(query).squaredNorm();
       distances = (lengths - 2 * dots.row(query).transpose()).array() + length;
-      for (Eigen::Index other = 0; other < distances.size(); ++other) {
-        float distance = distances[other];
-        if (distance >= list.back().squared_distance || candidates[other] == block[query]) continue;
-        if (distance < cancellation * length)
-          distance = (queries.row(query) - members.row(other)).squaredNorm();
-        if (distance < list.back().squared_distance) offer(list, {candidates[other], distance});
-      }
+      const bool was_searched = list.front().row >= 0;
+      each_below(distances, list.back().squared_distance, [&](Eigen::Index other) {
+        if (candidates[other] == block[query]) return;
+        const float distance = distances[other] < cancellation * length
+                                   ? (queries.row(query) - members.row(other)).squaredNorm()
+                                   : distances[other];
+        if (distance < list.back().squared_distance) offer(list, {candidates[other], distance}, was_searched);
+      });
     }
   });
 }

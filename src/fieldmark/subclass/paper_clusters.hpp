@@ -12,8 +12,8 @@ namespace fieldmark {
 // within each class. It has no error rate.
 
 struct PaperPoints {
-  Matrix scores;                           ///< A row for each row of the vectors.
-  std::vector<int> labels;                 ///< As given, but -1 for the outliers.
+  Matrix scores;            ///< A row for each row of the vectors.
+  std::vector<int> labels;  ///< As given, but -1 for the outliers.
   int outliers = 0;
   std::vector<double> explained_variance;  ///< The share along each component.
 };

@@ -83,7 +83,9 @@ Matrix Projection::scores(const MatrixView& vectors, const Rows& rows) const {
 
 Matrix gaussian_twin(const MatrixView& scores, Random& random) {
   const Matrix frame = orthonormal_columns(centred(normal_draws(scores.rows(), scores.cols(), random)));
-  return frame * scores.colwise().norm().asDiagonal();
+  // Named, since Eigen would work each norm out again for every row of the product.
+  const RowVector norms = scores.colwise().norm();
+  return frame * norms.asDiagonal();
 }
 
 }  // namespace fieldmark

@@ -37,8 +37,11 @@ Matrix centred(Matrix points) {
 }
 
 Rows ascending_order(std::span<const float> values) {
-  Rows order = all_rows(values.size());
-  std::ranges::stable_sort(order, {}, [&](int index) { return values[index]; });
+  std::vector<std::pair<float, int>> pairs(values.size());
+  for (int index = 0; index < std::ssize(values); ++index) pairs[index] = {values[index], index};
+  std::ranges::sort(pairs);
+  Rows order(values.size());
+  std::ranges::transform(pairs, order.begin(), &std::pair<float, int>::second);
   return order;
 }
 

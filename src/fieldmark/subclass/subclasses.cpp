@@ -97,13 +97,6 @@ void report_levels(const Factor& factor, int label, Subclasses& found) {
   }
 }
 
-void rank_classes(std::vector<ClassSubclasses>& classes) {
-  Rows order = all_rows(classes.size());
-  std::ranges::stable_sort(
-      order, {}, [&](int label) { return std::pair(classes[label].verdict, -classes[label].strength); });
-  for (int place = 0; place < std::ssize(order); ++place) classes[order[place]].rank = place + 1;
-}
-
 }  // namespace
 
 std::string_view name_of(Verdict verdict) {

@@ -83,4 +83,24 @@ ClassSubclasses summarise(const MatrixView& vectors, const Tree& tree, const std
   return result;
 }
 
+void rank_classes(std::vector<ClassSubclasses>& classes) {
+  Rows order = all_rows(classes.size());
+  std::ranges::stable_sort(
+      order, {}, [&](int label) { return std::pair(classes[label].verdict, -classes[label].strength); });
+  for (int place = 0; place < std::ssize(order); ++place) classes[order[place]].rank = place + 1;
+}
+
+Tree flat_tree(const Rows& rows, std::vector<Rows> parts, bool accepted, double strength) {
+  Tree tree{.groups = {{.rows = rows, .strength = strength}},
+            .rows = rows,
+            .confidences = std::vector<float>(rows.size(), 1)};
+  if (parts.size() < 2 || rows.size() < fewest_to_test) return tree;
+  tree.groups.front().accepted = accepted;
+  for (Rows& part : parts) {
+    tree.groups.front().children.push_back(static_cast<int>(tree.groups.size()));
+    tree.groups.push_back({.rows = std::move(part), .parent = 0});
+  }
+  return tree;
+}
+
 }  // namespace fieldmark

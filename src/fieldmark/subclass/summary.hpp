@@ -12,4 +12,10 @@ namespace fieldmark {
 ClassSubclasses summarise(const MatrixView& vectors, const Tree& tree, const std::vector<Rows>& individuals,
                           std::span<Membership> memberships);
 
+/// Numbers the classes by verdict, then by strength.
+void rank_classes(std::vector<ClassSubclasses>& classes);
+
+/// A class of `rows`, ascending, that is cut once into `parts`. They need not cover it.
+Tree flat_tree(const Rows& rows, std::vector<Rows> parts, bool accepted, double strength);
+
 }  // namespace fieldmark

@@ -119,6 +119,7 @@ ExplainResult explain_inputs(const ExplainRequest& request, const Progress& prog
   auto [dataset, classifier, feed] =
       is_npy(request.data) ? open_ready_inputs(request) : open_data(request, data, progress);
   const std::optional<ModelLayer> layer = chosen_layer(classifier, options.layer);
+  check_explainer(classifier, feed.form, layer, options);
   const JoinedModel model =
       join_model(dataset, std::move(classifier), std::move(feed), options, data, {}, progress);
   ExplainResult result{.accuracy = model.accuracy_text(), .rows_file = rows_file_of(request.output)};

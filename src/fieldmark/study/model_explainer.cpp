@@ -1,9 +1,9 @@
 #include "fieldmark/study/model_explainer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "fieldmark/base/parallel.hpp"
-#include "fieldmark/base/tally.hpp"
 #include "fieldmark/explain/black_box.hpp"
 #include "fieldmark/explain/hog.hpp"
 #include "fieldmark/study/model_references.hpp"
@@ -22,14 +22,37 @@ Matrix summed_over_channels(const float* values, const InputForm& form) {
   return MappedMatrix(sums.data(), form.height, form.width);
 }
 
+/// Tokens that make no square come as one row, the patches last.
+Matrix layer_map(const Attributions& found, int index, const ModelLayer& layer) {
+  const bool is_row = found.heat_height == 1 && found.heat_width >= layer.grid_height * layer.grid_width;
+  const int height = is_row ? layer.grid_height : found.heat_height;
+  const int width = is_row ? layer.grid_width : found.heat_width;
+  return MappedMatrix(found.heat.row(index).tail(height * width).data(), height, width);
+}
+
+ExplainerSettings settings_for(const std::optional<ModelLayer>& layer, const ModelOptions& options) {
+  return {.method = options.explainer == "gradient" ? BackwardMethod::gradient : BackwardMethod::deepshap,
+          .layer = layer ? layer->tensor : ""};
+}
+
 }  // namespace
+
+void check_explainer(const OnnxClassifier& classifier, const InputForm& form,
+                     const std::optional<ModelLayer>& layer, const ModelOptions& options) {
+  if (options.hog && (layer ? layer->grid_width == 0 : !form.is_picture()))
+    throw UsageError("--hog needs a map, but {} is not laid out as an image",
+                     layer ? layer->name : "the input");
+  if (options.is_black_box()) return;
+  try {
+    check_explainable(*classifier.graph(), settings_for(layer, options));
+  } catch (const UnsupportedOperatorError& failure) {
+    throw Error("{}. --explainer lime and --explainer loo need only the model's predictions", failure.what());
+  }
+}
 
 ModelExplainer::ModelExplainer(const JoinedModel& model, std::optional<ModelLayer> layer,
                                const ModelOptions& options, const DataOptions& data, const Progress& progress)
     : model_(&model), layer_(std::move(layer)), options_(options), seed_(data.seed) {
-  if (options.hog && (layer_ ? layer_->grid_width == 0 : !model.feed.form.is_picture()))
-    throw UsageError("--hog needs a map, but {} is not laid out as an image",
-                     layer_ ? layer_->name : "the input");
   const bool is_gradient = options.explainer == "gradient";
   const Matrix references =
       is_gradient ? Matrix(0, model.feed.form.size()) : choose_references(model, options, data, progress);
@@ -40,14 +63,8 @@ ModelExplainer::ModelExplainer(const JoinedModel& model, std::optional<ModelLaye
     std::ignore = model.classifier.logits(baseline_);
     return;
   }
-  try {
-    graph_explainer_ = std::make_unique<GraphExplainer>(
-        model.classifier.graph(), references,
-        ExplainerSettings{.method = is_gradient ? BackwardMethod::gradient : BackwardMethod::deepshap,
-                          .layer = layer_ ? layer_->tensor : ""});
-  } catch (const UnsupportedOperatorError& failure) {
-    throw Error("{}. --explainer lime and --explainer loo work on any model", failure.what());
-  }
+  graph_explainer_ =
+      std::make_unique<GraphExplainer>(model.classifier.graph(), references, settings_for(layer_, options));
   if (layer_ && graph_explainer_->layer_is_bypassed()) {
     progress.note(fmt::format("A connection passes {} by, so its relevance is only a part of the logit.",
                               layer_->name));
@@ -55,7 +72,7 @@ ModelExplainer::ModelExplainer(const JoinedModel& model, std::optional<ModelLaye
 }
 
 Matrix ModelExplainer::explain_from_outside(const Matrix& inputs, std::span<const int> rows,
-                                            std::span<const int> targets) const {
+                                            std::span<const int> targets, Tally& tally) const {
   const InputForm& form = model_->feed.form;
   BlackBox box{[this](const Matrix& altered) { return model_->classifier.logits(altered); }, baseline_};
   if (form.is_picture())
@@ -67,28 +84,32 @@ Matrix ModelExplainer::explain_from_outside(const Matrix& inputs, std::span<cons
     values.row(index) = options_.explainer == "lime"
                             ? explain_by_lime(box, inputs.row(index), targets[index], settings, seed)
                             : explain_by_leaving_out(box, inputs.row(index), targets[index], settings);
+    tally.add(1);
   });
   return values;
 }
 
-ExplainedBlock ModelExplainer::explain_block(std::span<const int> rows, std::span<const int> targets) {
+ExplainedBlock ModelExplainer::explain_block(std::span<const int> rows, std::span<const int> targets,
+                                             Tally& tally) {
   FedBlock inputs = model_->feed.read(rows);
   Attributions found;
   if (graph_explainer_) {
-    found = graph_explainer_->explain(inputs.values, targets);
+    std::int64_t told = 0;
+    const Progress within{
+        .step = [&](const Step& step) { tally.add(step.done - std::exchange(told, step.done)); }};
+    found = graph_explainer_->explain(inputs.values, targets, within);
   } else {
-    found.relevance = explain_from_outside(inputs.values, rows, targets);
+    found.relevance = explain_from_outside(inputs.values, rows, targets, tally);
   }
   completeness_error_ = std::max(completeness_error_, found.worst_error);
   ExplainedBlock block{
       .rows = rows, .values = std::move(found.relevance), .frames = std::move(inputs.frames)};
   const InputForm& form = model_->feed.form;
-  if (!form.is_picture() || (layer_ && found.heat.cols() == 0)) return block;
+  if (!form.is_picture() || (layer_ && layer_->grid_width == 0)) return block;
   block.maps.reserve(rows.size());
   for (int index = 0; index < std::ssize(rows); ++index) {
-    block.maps.push_back(layer_
-                             ? MappedMatrix(found.heat.row(index).data(), found.heat_height, found.heat_width)
-                             : summed_over_channels(block.values.row(index).data(), form));
+    block.maps.push_back(layer_ ? layer_map(found, index, *layer_)
+                                : summed_over_channels(block.values.row(index).data(), form));
   }
   return block;
 }
@@ -106,8 +127,7 @@ void ModelExplainer::explain(std::span<const int> rows, std::span<const int> tar
                std::ranges::transform(block, outputs.begin(), [&](int row) {
                  return targets[row] < 0 ? model_->predicted[row] : targets[row];
                });
-               receive(explain_block(block, outputs));
-               tally.add(block.size());
+               receive(explain_block(block, outputs, tally));
              });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fieldmark/base/tally.hpp"
 #include "fieldmark/explain/explainer.hpp"
 #include "fieldmark/study/model_join.hpp"
 
@@ -13,6 +14,10 @@ struct ExplainedBlock {
   std::vector<Matrix> maps;
   std::vector<InputFrame> frames;
 };
+
+/// Stops a job whose explainer cannot work, before the model is run over the data.
+void check_explainer(const OnnxClassifier& classifier, const InputForm& form,
+                     const std::optional<ModelLayer>& layer, const ModelOptions& options);
 
 /// One of the four explainers, set up for a model, which must outlive it.
 class ModelExplainer {
@@ -34,8 +39,8 @@ class ModelExplainer {
 
  private:
   [[nodiscard]] Matrix explain_from_outside(const Matrix& inputs, std::span<const int> rows,
-                                            std::span<const int> targets) const;
-  ExplainedBlock explain_block(std::span<const int> rows, std::span<const int> targets);
+                                            std::span<const int> targets, Tally& tally) const;
+  ExplainedBlock explain_block(std::span<const int> rows, std::span<const int> targets, Tally& tally);
 
   const JoinedModel* model_;
   std::optional<ModelLayer> layer_;

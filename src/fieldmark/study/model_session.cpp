@@ -19,21 +19,23 @@ constexpr int largest_small_side = 32;
 bool is_small(const InputForm& form) { return std::max(form.width, form.height) <= largest_small_side; }
 
 /// A photo's pixel maps say where things are, and a layer's channels what they are. Only the second recurs.
-std::optional<ModelLayer> explained_layer(const JoinedModel& model, const ModelOptions& options) {
+std::optional<ModelLayer> explained_layer(const OnnxClassifier& classifier, const InputForm& form,
+                                          const ModelOptions& options) {
   if (!options.layer.empty() || options.hog || options.is_black_box())
-    return chosen_layer(model.classifier, options.layer);
-  const InputForm& form = model.feed.form;
-  const ModelLayer late = model.classifier.late_layer();
+    return chosen_layer(classifier, options.layer);
+  const ModelLayer late = classifier.late_layer();
   const bool is_photo = form.channels > 1 || !is_small(form);
   return is_photo && late.grid_width > 0 ? std::optional(late) : std::nullopt;
 }
 
 JoinedModel open_model(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
-                       const Progress& progress) {
+                       const Progress& progress, bool will_explain) {
   options.check();
   OnnxClassifier classifier = OnnxClassifier::from_file(options.model, input_hints(options, dataset));
   const JoinNeeds needs{.activations = activation_layer(classifier, options), .labels = true};
   ModelFeed feed = make_feed(dataset, classifier, options, data, progress);
+  if (will_explain)
+    check_explainer(classifier, feed.form, explained_layer(classifier, feed.form, options), options);
   return join_model(dataset, std::move(classifier), std::move(feed), options, data, needs, progress);
 }
 
@@ -73,8 +75,10 @@ struct ModelSession::State {
   std::map<std::pair<int, int>, Matrix> maps;  ///< By row and output.
 
   ModelExplainer& set_up() {
-    if (!explainer) explainer.emplace(model, explained_layer(model, options), options, data, progress);
-    return *explainer;
+    if (explainer) return *explainer;
+    const auto layer = explained_layer(model.classifier, model.feed.form, options);
+    check_explainer(model.classifier, model.feed.form, layer, options);
+    return explainer.emplace(model, layer, options, data, progress);
   }
 
   [[nodiscard]] std::pair<int, int> key(int row, std::span<const int> targets) const {
@@ -107,13 +111,13 @@ struct ModelSession::State {
 };
 
 ModelSession::ModelSession(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
-                           const Progress& progress) {
+                           const Progress& progress, bool will_explain) {
   if (options.model.empty()) {
     const TrainingGround ground(dataset, options, data, progress);
     state_ = ground.trained(classes_of(dataset.items), progress).state_;
   } else {
-    state_ =
-        std::make_shared<State>(State{open_model(dataset, options, data, progress), options, data, progress});
+    state_ = std::make_shared<State>(
+        State{open_model(dataset, options, data, progress, will_explain), options, data, progress});
   }
   if (const std::string text = state_->model.accuracy_text(); !text.empty()) progress.note(text + ".");
 }

@@ -34,8 +34,9 @@ class ModelSession {
   /// Runs `--model` on the items, or else trains a model on those that are not held out. Fills in the items'
   /// hashes, moves unreadable items to `skipped`, and gives each item a split if anything is trained. Tells
   /// the accuracy, and stops where that suggests a mistake.
+  /// With `will_explain`, an explainer that cannot work is refused first.
   ModelSession(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
-               const Progress& progress);
+               const Progress& progress, bool will_explain = false);
 
   /// The model's classes, one for each output.
   [[nodiscard]] const std::vector<std::string>& class_names() const;

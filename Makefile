@@ -2,6 +2,7 @@
 # make demo                                   draw a small image set and run on it
 # make run DATA=photos [OUT=dir] [ARGS=...]   run on your own images
 # make test, lint, format, clean
+# make test-llm                               try both searches on a real, tiny language model
 # make bench [ARGS=...]                       compare with other tools
 #
 # Each target first installs what it lacks.
@@ -9,6 +10,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BUILD := build/release
+LLAMA_SERVER ?= build/llama/bin/llama-server
+LLAMA_MODEL := build/SmolLM2-135M-Instruct.gguf
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check --no-warn-conflicts
 VERSION := $(shell sed -n 's/^project.fieldmark VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
 CXX_FILES = $(shell find src tests -name '*.[ch]pp')
@@ -22,7 +25,7 @@ ifeq ($(filter run,$(MAKECMDGOALS))$(DATA),run)
 $(error Say where the images are: make run DATA=photos)
 endif
 
-.PHONY: build demo run test lint format bench clean packages-build packages-test packages-lint
+.PHONY: build demo run test test-llm lint format bench clean packages-build packages-test packages-lint
 .NOTPARALLEL:
 
 build: $(BUILD)/build.ninja .venv/.package-$(VERSION)
@@ -40,6 +43,9 @@ test: packages-test build .venv/.test
 	ctest --preset release --parallel $$(nproc)
 	$(BIN)/pytest
 	cd web && npm test
+
+test-llm: build .venv/.test $(LLAMA_SERVER) $(LLAMA_MODEL)
+	LLAMA_SERVER=$(LLAMA_SERVER) LLAMA_MODEL=$(LLAMA_MODEL) $(BIN)/pytest -s tests/cli/test_real_llm.py
 
 lint: packages-lint $(BUILD)/build.ninja .venv/.lint
 	@clang-format-16 --dry-run --Werror $(CXX_FILES)
@@ -59,7 +65,7 @@ bench: build .venv-bench/.installed
 	.venv-bench/bin/python -m bench $(ARGS)
 
 clean:
-	rm -rf build .venv .venv-bench web/node_modules .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build .venv .venv-bench .venv-llm web/node_modules .mypy_cache .pytest_cache .ruff_cache
 
 packages-build packages-test packages-lint: packages-%:
 	@scripts/install-packages.sh $*
@@ -71,7 +77,14 @@ $(BUILD)/build.ninja: CMakePresets.json | .venv/.build web/node_modules/.package
 web/node_modules/.package-lock.json: web/package-lock.json | packages-build
 	cd web && npm ci --no-audit --no-fund
 
-$(BIN)/pip .venv-bench/bin/pip: %/bin/pip: | packages-build
+build/llama/bin/llama-server:
+	@command -v micromamba >/dev/null || { echo "Install micromamba, or set LLAMA_SERVER to llama.cpp's llama-server." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/build/llama" --override-channels --channel conda-forge llama.cpp
+
+$(LLAMA_MODEL): scripts/make_gguf.py | .venv-llm/.installed
+	.venv-llm/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $@
+
+$(BIN)/pip .venv-bench/bin/pip .venv-llm/bin/pip: %/bin/pip: | packages-build
 	$(PYTHON) -m venv $*
 
 # An empty file in each environment records that an installation succeeded.
@@ -85,6 +98,8 @@ $(BIN)/pip .venv-bench/bin/pip: %/bin/pip: | packages-build
 	$(BIN)/python $(PIP_INSTALL) --editable .
 	@touch $@
 
-.venv-bench/.installed: bench/requirements.txt | .venv-bench/bin/pip
-	.venv-bench/bin/python $(PIP_INSTALL) -r $<
+.venv-bench/.installed: bench/requirements.txt
+.venv-llm/.installed: requirements/llm.txt
+.venv-bench/.installed .venv-llm/.installed: %/.installed: | %/bin/pip
+	$*/bin/python $(PIP_INSTALL) -r $^
 	@touch $@

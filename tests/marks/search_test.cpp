@@ -212,5 +212,21 @@ TEST_F(Search, IsTheSameOnAnyNumberOfThreads) {
   EXPECT_TRUE(alone == class_scores(find().classifier, world.vectors));
 }
 
+TEST_F(Search, AsksASubjectsOwnContextOfItsClassesAlone) {
+  slots.push_back({.name = "grouping", .kind = MarkKind::context, .values = {"heaped", "alone"}});
+  world.show(0, 30, "beast heaped");
+  world.show(1, 30, "beast alone");
+  world.show(2, 30, "box heaped");
+  Vocabulary vocabulary = world.vocabulary(slots);
+  vocabulary.subjects.push_back({.name = "a box", .slots = {slots[1]}});
+  vocabulary.subject_of_class[2] = 1;
+  const auto findings = audit_context({world.examples(), world.vectors}, vocabulary, world.senses());
+  ASSERT_EQ(findings.size(), 2);
+  for (const ContextFinding& finding : findings) {
+    EXPECT_EQ(finding.text, finding.label == 0 ? "heaped" : "alone");
+    EXPECT_EQ(finding.share_elsewhere, 0);
+  }
+}
+
 }  // namespace
 }  // namespace fieldmark

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "fieldmark/marks/softmax.hpp"
 
@@ -26,8 +27,9 @@ double log_chance(double seen, double expected, int count) {
 /// One context slot on one witness. Its values and rivals are numbered from 0.
 class SlotAudit {
  public:
-  SlotAudit(const PhraseBank& bank, const BankSlot& slot, const Witness& witness)
+  SlotAudit(const PhraseBank& bank, const BankSlot& slot, const Witness& witness, const Rows& peers)
       : bank_(&bank),
+        peers_(&peers),
         slot_(&slot),
         examples_(&witness.examples),
         scores_(row_products(witness.vectors, take_rows(bank.vectors(), slot.phrases))),
@@ -44,8 +46,8 @@ class SlotAudit {
     const RowVector means_elsewhere = elsewhere(means_, label);
     const float margin = means_(label, own) - means_(label, usual);
     const float swing = margin - (means_elsewhere[own] - means_elsewhere[usual]);
-    const double p_value =
-        tests * std::exp(log_chance(share, shares_.col(own).mean(), examples_->class_sizes[label]));
+    const double p_value = tests * std::exp(log_chance(share, take_rows(shares_, *peers_).col(own).mean(),
+                                                       examples_->class_sizes[label]));
     if (text(own).empty() || share - shares_elsewhere[own] < least_gap || margin < least_margin ||
         swing < least_swing || p_value > false_alarm_rate) {
       return std::nullopt;
@@ -59,12 +61,15 @@ class SlotAudit {
                           .share_elsewhere = shares_elsewhere[own],
                           .p_value = p_value,
                           .examples = clearest(own, usual, [&](int other) { return other == label; }),
-                          .counterexamples = clearest(usual, own, [&](int other) { return other != label; })};
+                          .counterexamples = clearest(usual, own, [&](int other) {
+                            return other != label && std::ranges::binary_search(*peers_, other);
+                          })};
   }
 
  private:
-  static RowVector elsewhere(const Matrix& values, int label) {
-    return (values.colwise().sum() - values.row(label)) / static_cast<float>(values.rows() - 1);
+  [[nodiscard]] RowVector elsewhere(const Matrix& values, int label) const {
+    return (take_rows(values, *peers_).colwise().sum() - values.row(label)) /
+           static_cast<float>(peers_->size() - 1);
   }
 
   [[nodiscard]] std::string text(int value) const {
@@ -86,6 +91,7 @@ class SlotAudit {
   }
 
   const PhraseBank* bank_;
+  const Rows* peers_;  ///< The classes that the slot is asked of.
   const BankSlot* slot_;
   const Examples* examples_;
   Matrix scores_;
@@ -102,8 +108,12 @@ std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witnesse
   std::vector<ContextFinding> findings;
   for (const BankSlot& slot : bank.slots()) {
     if (slot.kind != MarkKind::context) continue;
-    const SlotAudit audit(bank, slot, slot.is_backdrop() ? witnesses.background() : witnesses.whole());
-    for (int label = 0; label < classes; ++label) {
+    Rows peers = all_rows(classes);
+    if (slot.subject != BankSlot::any_subject)
+      std::erase_if(peers, [&](int label) { return bank.subject_of_class()[label] != slot.subject; });
+    if (peers.size() < 2) continue;
+    const SlotAudit audit(bank, slot, slot.is_backdrop() ? witnesses.background() : witnesses.whole(), peers);
+    for (const int label : peers) {
       auto found = audit.finding(label, static_cast<double>(tests));
       if (!found) continue;
       if (slot.is_backdrop()) {
@@ -115,6 +125,11 @@ std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witnesse
   }
   std::ranges::stable_sort(findings, std::greater(), &ContextFinding::strength);
   return findings;
+}
+
+std::vector<ContextFinding> audit_context(Witness whole, const Vocabulary& vocabulary, const Senses& senses) {
+  const PhraseBank bank(vocabulary, senses.phrases);
+  return audit_context(bank, Witnesses(std::move(whole), bank, vocabulary, senses));
 }
 
 }  // namespace fieldmark

@@ -26,7 +26,10 @@ struct ContextFinding {
 };
 
 /// The strongest findings first. The backdrop is judged on the patches around the subject, since in a whole
-/// image wings suggest the sky.
+/// image wings suggest the sky. A context slot of one subject is asked of that subject's classes alone.
 std::vector<ContextFinding> audit_context(const PhraseBank& bank, const Witnesses& witnesses);
+
+/// The same beside a search that has no bank of its own.
+std::vector<ContextFinding> audit_context(Witness whole, const Vocabulary& vocabulary, const Senses& senses);
 
 }  // namespace fieldmark

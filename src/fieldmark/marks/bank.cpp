@@ -14,7 +14,10 @@ void append_rows(Matrix& matrix, const Matrix& rows) {
   matrix.bottomRows(rows.rows()) = rows;
 }
 
-PhraseBank::PhraseBank(const Vocabulary& vocabulary, EmbedPhrases embed) : embed_(std::move(embed)) {
+PhraseBank::PhraseBank(const Vocabulary& vocabulary, EmbedPhrases embed)
+    : embed_(std::move(embed)),
+      subject_of_class_(vocabulary.subject_of_class),
+      small_parts_(vocabulary.small_parts) {
   std::vector<Phrase> listed;
   const auto& subjects = vocabulary.subjects;
   for (int subject = 0; subject < std::ssize(subjects); ++subject) {
@@ -25,15 +28,18 @@ PhraseBank::PhraseBank(const Vocabulary& vocabulary, EmbedPhrases embed) : embed
     if (has_backdrop || slot.name != backdrop_slot)
       list_slot(slot, BankSlot::any_subject, vocabulary.common_subject(), listed);
   }
-  for (BankSlot& slot : slots_) slot.small = std::ranges::count(vocabulary.small_parts, slot.part) > 0;
   subject_means_.resize(std::ssize(subjects) + 1, 0);
   add(listed);
+  listed_count_ = size();
 }
 
 void PhraseBank::list_slot(const Slot& slot, int subject, const std::string& subject_name,
                            std::vector<Phrase>& listed) {
   const int number = static_cast<int>(slots_.size());
   BankSlot& added = slots_.emplace_back(BankSlot{slot, subject, subject_name});
+  // A colour on a part that the subject does not list may be on any, however small.
+  added.small =
+      std::ranges::count(small_parts_, slot.part) > 0 || (slot.proposed && slot.colour && slot.part.empty());
   const auto first = static_cast<int>(listed.size());
   for (const auto& value : slot.values) {
     listed.push_back(
@@ -44,7 +50,50 @@ void PhraseBank::list_slot(const Slot& slot, int subject, const std::string& sub
         slot.absence && rival == slot.rivals.front() ? Phrase::Role::absence : Phrase::Role::rival;
     listed.push_back({number, role, rival, rival, slot.prompt_for_rival(subject_name, rival)});
   }
-  for (int phrase = first; phrase < std::ssize(listed); ++phrase) added.phrases.push_back(phrase);
+  for (int phrase = first; phrase < std::ssize(listed); ++phrase) added.phrases.push_back(size() + phrase);
+}
+
+const BankSlot& PhraseBank::first_slot_of(int subject) const {
+  return *std::ranges::find(slots_, subject, &BankSlot::subject);
+}
+
+void PhraseBank::add_proposals(const std::vector<BankSlot>& proposals) {
+  std::vector<Phrase> listed;
+  for (const BankSlot& slot : proposals)
+    list_slot(slot, slot.subject, std::string(first_slot_of(slot.subject).subject_name), listed);
+  const int first = size();
+  add(listed);
+  for (int phrase = first; phrase < size(); ++phrase) {
+    if (phrases_[phrase].role == Phrase::Role::value) widen_field(phrase);
+  }
+}
+
+int PhraseBank::closest_listed(int phrase) const {
+  Rows others = all_rows(listed_count_);
+  std::erase_if(others, [&](int other) {
+    const int subject = slot_of(other).subject;
+    return phrases_[other].role != Phrase::Role::value ||
+           (subject != slot_of(phrase).subject && subject != BankSlot::any_subject);
+  });
+  Matrix meanings = take_rows(vectors_, others).rowwise() - average_phrase(phrase);
+  normalize_rows(meanings);
+  int closest = 0;
+  row_products(meanings_.row(phrase), meanings).row(0).maxCoeff(&closest);
+  return others[closest];
+}
+
+void PhraseBank::widen_field(int phrase) {
+  const BankSlot& near = slot_of(closest_listed(phrase));
+  if (near.kind == MarkKind::context) {
+    phrases_[phrase].role = Phrase::Role::rival;
+    return;
+  }
+  BankSlot& slot = slots_[phrases_[phrase].slot];
+  if (slot.name.empty()) slot.name = near.name;
+  for (const int other : near.phrases) {
+    const auto is_same = [&](int own) { return phrases_[own].prompt == phrases_[other].prompt; };
+    if (std::ranges::none_of(slot.phrases, is_same)) slot.phrases.push_back(other);
+  }
 }
 
 Phrase PhraseBank::mutant(int slot, const std::string& value, std::vector<int> parents) const {
@@ -90,6 +139,15 @@ void PhraseBank::add(const std::vector<Phrase>& phrases) {
 
 bool PhraseBank::clash(int first, int second) const {
   if (phrases_[first].slot == phrases_[second].slot) return true;
+  const auto stands_against = [&](int proposal, int other) {
+    const BankSlot& slot = slot_of(proposal);
+    const auto is_its_kind = [&](int rival) {
+      return phrases_[rival].slot == phrases_[other].slot || phrases_[rival].text == phrases_[other].text;
+    };
+    return slot.proposed && ((!slot.name.empty() && slot.name == slot_of(other).name) ||
+                             std::ranges::any_of(slot.phrases, is_its_kind));
+  };
+  if (stands_against(first, second) || stands_against(second, first)) return true;
   return meanings_.row(first).dot(meanings_.row(second)) > synonym_cosine;
 }
 

@@ -44,7 +44,7 @@ struct BankSlot : Slot {
   int subject = any_subject;
   std::string subject_name;
   bool small = false;        ///< Its part is one of the vocabulary's small parts.
-  std::vector<int> phrases;  ///< Its values and rivals; no mutants.
+  std::vector<int> phrases;  ///< Its values and all that they compete with; no mutants.
 
   [[nodiscard]] bool is_backdrop() const { return kind == MarkKind::context && name == backdrop_slot; }
 };
@@ -62,10 +62,17 @@ class PhraseBank {
   [[nodiscard]] bool has(const Phrase& phrase) const { return prompts_.contains(phrase.prompt); }
   void add(const std::vector<Phrase>& phrases);
 
+  /// Adds a language model's slots, each for its `subject`. Their values must also beat those of the
+  /// vocabulary's slots that they come closest to. One that comes closest to the context stays only as a
+  /// rival.
+  void add_proposals(const std::vector<BankSlot>& proposals);
+
   [[nodiscard]] int size() const { return static_cast<int>(phrases_.size()); }
   [[nodiscard]] const Phrase& operator[](int phrase) const { return phrases_[phrase]; }
   [[nodiscard]] const BankSlot& slot_of(int phrase) const { return slots_[phrases_[phrase].slot]; }
   [[nodiscard]] const std::vector<BankSlot>& slots() const { return slots_; }
+  [[nodiscard]] const BankSlot& first_slot_of(int subject) const;
+  [[nodiscard]] const std::vector<int>& subject_of_class() const { return subject_of_class_; }
   [[nodiscard]] const Matrix& vectors() const { return vectors_; }
 
   /// The mean vector of the values and rivals of the phrase's subject.
@@ -81,8 +88,13 @@ class PhraseBank {
 
  private:
   void list_slot(const Slot& slot, int subject, const std::string& subject_name, std::vector<Phrase>& listed);
+  [[nodiscard]] int closest_listed(int phrase) const;
+  void widen_field(int phrase);
 
   EmbedPhrases embed_;
+  std::vector<int> subject_of_class_;
+  std::vector<std::string> small_parts_;
+  int listed_count_ = 0;  ///< The vocabulary's phrases come first.
   std::vector<BankSlot> slots_;
   std::vector<Phrase> phrases_;
   std::set<std::string> prompts_;

@@ -6,19 +6,23 @@
 
 namespace fieldmark {
 
-// A phrase that both classes have counts once, whichever way each of them words it.
+// A phrase that both classes have counts once, whichever way each of them words it, and so does one
+// that has a mark for each template.
 std::vector<Reason> reasons_for(const Prediction& prediction, const Classifier& classifier,
                                 const RowVector& image) {
   std::vector<Reason> reasons;
 
   const auto add = [&](const Mark& mark, float sign) {
-    const float excess = mark.vector.dot(image) - mark.average;
     const auto place = std::ranges::find(reasons, mark.text, &Reason::text) - reasons.begin();
-    if (place == std::ssize(reasons)) reasons.push_back({.text = mark.text, .present = excess > 0});
-    reasons[place].contribution += sign * mark.weight * excess;
+    if (place == std::ssize(reasons)) reasons.push_back({.text = mark.text});
+    Reason& reason = reasons[place];
+    reason.contribution += sign * mark.weight * (mark.vector.dot(image) - mark.average);
   };
   for (const Mark& mark : classifier[prediction.label].marks) add(mark, 1);
+  for (Reason& reason : reasons) reason.present = reason.contribution > 0;
+  const std::size_t own = reasons.size();
   for (const Mark& mark : classifier[prediction.runner_up].marks) add(mark, -1);
+  for (Reason& reason : std::span(reasons).subspan(own)) reason.present = reason.contribution < 0;
   std::ranges::stable_sort(reasons, std::greater(), &Reason::contribution);
   return reasons;
 }

@@ -22,6 +22,7 @@ struct Mark {
   float support = 0;
   float support_elsewhere = 0;
   float stability = 0;
+  bool proposed = false;  ///< By a language model.
 };
 
 /// A class's score is its bias plus each mark's weight × the cosine of its prompt with the image.

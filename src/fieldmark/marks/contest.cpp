@@ -22,12 +22,6 @@ RowVector quadratic_forms(const Matrix& matrix, const Matrix& columns) {
   return combine(Matrix::Ones(1, columns.rows()), combine(matrix, columns).cwiseProduct(columns));
 }
 
-Vector penalty_gradient(const Vector& parameters, float ridge) {
-  Vector gradient = parameters * ridge;
-  gradient[0] = parameters[0] * bias_ridge;
-  return gradient;
-}
-
 struct Sample {
   Rows rows;
   std::vector<float> stand_for;  ///< How many examples each row stands for.
@@ -129,13 +123,14 @@ RowVector Contest::odds(const Matrix& features, const Vector& parameters) const 
 }
 
 Vector Contest::minimise(const Matrix& features, Vector parameters) const {
-  const auto objective = [&](const Vector& at) {
-    return loss(odds(features, at)) + at.dot(penalty_gradient(at, ridge_)) / 2;
+  const auto pull = [&](const Vector& at) -> Vector {
+    return penalty_gradient(at.transpose(), ridge_).transpose();
   };
+  const auto objective = [&](const Vector& at) { return loss(odds(features, at)) + at.dot(pull(at)) / 2; };
   double current = objective(parameters);
   for (int iteration = 0; iteration < 30; ++iteration) {
     const auto [slope, curvature] = derivatives(odds(features, parameters));
-    const Vector gradient = features.lazyProduct(slope.transpose()) + penalty_gradient(parameters, ridge_);
+    const Vector gradient = features.lazyProduct(slope.transpose()) + pull(parameters);
     Vector step = -inverse_hessian(features, curvature, ridge_).lazyProduct(gradient);
     if (-step.dot(gradient) < 2e-3 * current) break;
     double next = objective(parameters + step);

@@ -31,6 +31,10 @@ struct FoundMarks {
   std::vector<Generation> history;
   SearchEnd end = SearchEnd::complete;
   double seconds = 0;
+
+  /// Adds a generation, whose classifier gives these `logits` for `examples`.
+  void record(Generation::Stage stage, int phrases, const Matrix& logits, const Examples& examples,
+              std::vector<std::vector<std::string>> marks);
 };
 
 class Adviser;

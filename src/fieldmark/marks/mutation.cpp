@@ -9,17 +9,6 @@ namespace {
 /// Mutants that compete with each other, and so are encoded together or not at all.
 using Family = std::vector<Phrase>;
 
-std::vector<std::string> qualifiers_for(const Slot& slot, const std::string& value) {
-  if (!slot.colour) return slot.qualifiers;
-  const auto among = [&](std::initializer_list<std::string_view> colours) {
-    return std::ranges::find(colours, value) != colours.end();
-  };
-  if (among({"grey", "brown"})) return {"dark", "pale"};
-  if (among({"red", "orange", "yellow", "green", "blue", "purple", "pink"}))
-    return {"dark", "pale", "bright"};
-  return {};
-}
-
 Family qualified(const PhraseBank& bank, int parent) {
   Family family;
   for (const auto& qualifier : qualifiers_for(bank.slot_of(parent), bank[parent].value)) {
@@ -98,6 +87,17 @@ std::vector<Family> proposals(const PhraseBank& bank, const Support& support, co
 }
 
 }  // namespace
+
+std::vector<std::string> qualifiers_for(const Slot& slot, const std::string& value) {
+  if (!slot.colour) return slot.qualifiers;
+  const auto among = [&](std::initializer_list<std::string_view> colours) {
+    return std::ranges::find(colours, value) != colours.end();
+  };
+  if (among({"grey", "brown"})) return {"dark", "pale"};
+  if (among({"red", "orange", "yellow", "green", "blue", "purple", "pink"}))
+    return {"dark", "pale", "bright"};
+  return {};
+}
 
 std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support,
                            const std::vector<Confusion>& confusions, int budget) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "fieldmark/marks/bank.hpp"
@@ -13,6 +14,9 @@ struct Confusion {
   int taken_for = 0;
   int subject = 0;  ///< Of `label`.
 };
+
+/// The words that may be put before a value of `slot`.
+std::vector<std::string> qualifiers_for(const Slot& slot, const std::string& value);
 
 /// At most `budget` new phrases, grown from those that win in the confused classes: a qualifier added, two
 /// colours joined, or the part swapped or dropped. A parent need not set its class apart: two blue classes

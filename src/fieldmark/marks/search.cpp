@@ -6,6 +6,7 @@
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/base/tally.hpp"
 #include "fieldmark/marks/mutation.hpp"
+#include "fieldmark/marks/proposals.hpp"
 #include "fieldmark/marks/selection.hpp"
 #include "fieldmark/marks/softmax.hpp"
 #include "fieldmark/marks/support.hpp"
@@ -44,29 +45,34 @@ std::vector<Confusion> confusions(const Matrix& logits, const Examples& examples
 
 class Search {
  public:
-  Search(Witness whole, const Vocabulary& vocabulary, const Senses& senses, const SearchOptions& options)
+  Search(Witness whole, const Vocabulary& vocabulary, const Senses& senses, const SearchOptions& options,
+         const SearchAids& aids)
       : vocabulary_(&vocabulary),
         senses_(&senses),
         options_(options),
+        aids_(&aids),
         bank_(vocabulary, senses.phrases),
         witnesses_(std::move(whole), bank_, vocabulary, senses),
-        context_(audit_context(bank_, witnesses_)),
         support_(measure_support()),
-        budget_(options.budget) {}
+        budget_(options.budget),
+        found_{.context = audit_context(bank_, witnesses_)} {}
 
-  /// The vocabulary as it is, two generations of mutants, and then other wordings of all that holds.
+  /// The vocabulary as it is, two generations of mutants, a language model's proposals, and then other
+  /// wordings of all that holds.
   FoundMarks run(const Progress& progress) {
     Tally tally(progress, "Searching for marks", 4);
-    select({});
+    select(Generation::Stage::vocabulary);
     for (const int allowance : {budget_ / 4, budget_ / 8}) {
       tally.add(1);
       if (!vocabulary_->fixed) breed(allowance);
     }
     tally.add(1);
-    if (const auto wordings = reword(bank_, rules(), vocabulary_->fixed, budget_); !wordings.empty())
-      select(wordings);
+    if (aids_->adviser != nullptr) take_advice();
+    if (const auto wordings = reword(bank_, rules_, vocabulary_->fixed, budget_); !wordings.empty())
+      select(Generation::Stage::wording, wordings);
     tally.add(1);
-    return {classifier(), context_, history_};
+    found_.classifier = classifier();
+    return found_;
   }
 
  private:
@@ -76,18 +82,45 @@ class Search {
     return {bank_, witnesses_, vocabulary_->subject_of_class, static_cast<float>(options_.strictness)};
   }
 
+  [[nodiscard]] std::vector<Confusion> confused() const {
+    return confusions(class_scores(selected_, scores_), examples(), *vocabulary_);
+  }
+
   void breed(int allowance) {
-    const auto mutants = mutate(
-        bank_, support_, confusions(class_scores(selected_, scores_), examples(), *vocabulary_), allowance);
+    const auto mutants = mutate(bank_, support_, confused(), allowance);
     if (mutants.empty()) return;
     budget_ -= static_cast<int>(mutants.size());
     bank_.add(mutants);
     support_ = measure_support();
-    select({});
+    select(Generation::Stage::mutation);
+  }
+
+  /// Generations of proposals, until they stop helping.
+  void take_advice() {
+    constexpr int most_rounds = 10;
+    constexpr int patience = 2;
+    constexpr int most_prompts = 3000;
+    constexpr double clear_gain = 0.01;
+    Proposer proposer(*aids_->adviser, options_.seed);
+    const int limit = bank_.size() + most_prompts;
+    for (int round = 0, idle = 0; round < most_rounds && idle < patience && bank_.size() < limit; ++round) {
+      const double before = found_.history.back().loss;
+      if (const auto slots = proposer.propose(bank_, support_, confused()); !slots.empty()) {
+        bank_.add_proposals(slots);
+        witnesses_.follow(bank_);
+        support_ = measure_support();
+        select(Generation::Stage::proposal);
+      }
+      idle = found_.history.back().loss < (1 - clear_gain) * before ? 0 : idle + 1;
+      if (aids_->adviser->ran_out()) {
+        found_.end = SearchEnd::budget;
+        return;
+      }
+    }
   }
 
   /// One generation: chooses from the bank's prompts and `others`.
-  void select(const std::vector<Wording>& others) {
+  void select(Generation::Stage stage, const std::vector<Wording>& others = {}) {
     wordings_.clear();
     for (int phrase = 0; phrase < bank_.size(); ++phrase) wordings_.push_back({phrase, bank_[phrase].prompt});
     wordings_.insert(wordings_.end(), others.begin(), others.end());
@@ -96,8 +129,11 @@ class Search {
     vectors_ = bank_.vectors();
     if (!others.empty()) append_rows(vectors_, senses_->phrases(prompts));
     scores_ = row_products(vectors_, witnesses_.whole().vectors);
-    selected_ = select_marks(scores_, examples(), with_wordings(rules(), others, bank_.size()));
-    history_.push_back(summarise());
+    if (others.empty()) rules_ = rules();  // Other wordings leave the bank as it was.
+    selected_ = select_marks(scores_, examples(), with_wordings(rules_, others, bank_.size()));
+    found_.record(stage, static_cast<int>(wordings_.size()), class_scores(selected_, scores_), examples(),
+                  texts());
+    if (aids_->checkpoint) aids_->checkpoint(classifier());
   }
 
   /// A context phrase may be a mark only of a class that the audit found it for, and not beside the user's
@@ -109,7 +145,7 @@ class Search {
     const auto is_it = [&](const ContextFinding& found) {
       return found.label == label && found.phrase == phrase;
     };
-    return !vocabulary_->fixed && std::ranges::any_of(context_, is_it);
+    return !vocabulary_->fixed && std::ranges::any_of(found_.context, is_it);
   }
 
   [[nodiscard]] SelectionRules rules() const {
@@ -127,20 +163,13 @@ class Search {
     return rules;
   }
 
-  [[nodiscard]] Generation summarise() const {
-    const Matrix logits = class_scores(selected_, scores_);
-    const double total = examples().weights.sum();
-    Generation generation{.phrases = static_cast<int>(wordings_.size()),
-                          .loss = cross_entropy(logits, examples()) / total};
-    const std::vector<int> predicted = winners(logits);
-    for (int row = 0; row < examples().size(); ++row) {
-      if (predicted[row] == examples().labels[row]) generation.accuracy += examples().weights[row] / total;
+  [[nodiscard]] std::vector<std::vector<std::string>> texts() const {
+    std::vector<std::vector<std::string>> texts(selected_.size());
+    for (std::size_t label = 0; label < texts.size(); ++label) {
+      for (const int wording : selected_[label].phrases)
+        texts[label].push_back(bank_[wordings_[wording].phrase].text);
     }
-    for (const Selected& selected : selected_) {
-      auto& texts = generation.marks.emplace_back();
-      for (const int wording : selected.phrases) texts.push_back(bank_[wordings_[wording].phrase].text);
-    }
-    return generation;
+    return texts;
   }
 
   [[nodiscard]] Mark mark(int label, int wording, float weight) const {
@@ -155,7 +184,8 @@ class Search {
             .contrast = bank_.contrast(phrase),
             .support = support_.share(label, phrase),
             .support_elsewhere = support_.share_elsewhere(label, phrase),
-            .stability = support_.stability(label, phrase, options_.seed)};
+            .stability = support_.stability(label, phrase, options_.seed),
+            .proposed = bank_.slot_of(phrase).proposed};
   }
 
   [[nodiscard]] Classifier classifier() const {
@@ -173,26 +203,27 @@ class Search {
   const Vocabulary* vocabulary_;
   const Senses* senses_;
   SearchOptions options_;
+  const SearchAids* aids_;
   PhraseBank bank_;
   Witnesses witnesses_;
-  std::vector<ContextFinding> context_;
   Support support_;
   int budget_;
+  SelectionRules rules_;
   // The selection knows prompts by their place in `wordings_`, which is also their row in the two matrices.
   std::vector<Wording> wordings_;
   Matrix vectors_;
   Matrix scores_;  ///< A column per example.
   std::vector<Selected> selected_;
-  std::vector<Generation> history_;
+  FoundMarks found_;
 };
 
 }  // namespace
 
 FoundMarks find_marks(const MatrixView& vectors, const Examples& examples, const Vocabulary& vocabulary,
                       const Senses& senses, const SearchOptions& options, const Progress& progress,
-                      const SearchAids& /*aids*/) {
+                      const SearchAids& aids) {
   const Stopwatch stopwatch;
-  FoundMarks found = Search({examples, vectors}, vocabulary, senses, options).run(progress);
+  FoundMarks found = Search({examples, vectors}, vocabulary, senses, options, aids).run(progress);
   found.seconds = stopwatch.seconds();
   return found;
 }

@@ -9,12 +9,6 @@ constexpr double tolerance = 2e-4;  // Stop when a step would gain less than thi
 
 double dot(const Matrix& left, const Matrix& right) { return left.cwiseProduct(right).sum(); }
 
-Matrix penalty_gradient(const Matrix& parameters, float ridge) {
-  Matrix gradient = parameters * ridge;
-  gradient.col(0) = parameters.col(0) * bias_ridge;
-  return gradient;
-}
-
 /// Solves `hessian`(step) = -gradient roughly.
 Matrix newton_step(const std::function<Matrix(const Matrix&)>& hessian,
                    const std::function<Matrix(const Matrix&)>& precondition, const Matrix& gradient) {
@@ -38,6 +32,12 @@ Matrix newton_step(const std::function<Matrix(const Matrix&)>& hessian,
 }
 
 }  // namespace
+
+Matrix penalty_gradient(const Matrix& parameters, float ridge) {
+  Matrix gradient = parameters * ridge;
+  gradient.col(0) = parameters.col(0) * bias_ridge;
+  return gradient;
+}
 
 RowVector log_sum_exp(const Matrix& logits) {
   RowVector peaks = logits.row(0);

@@ -27,6 +27,9 @@ class LinearModel {
 /// The penalty on biases. It only keeps them finite.
 inline constexpr float bias_ridge = 1e-3F;
 
+/// The gradient of the ridge penalty, where the biases get their own.
+Matrix penalty_gradient(const Matrix& parameters, float ridge);
+
 /// Logits are floored here before `exp`, which keeps slow denormal numbers out of what follows.
 inline constexpr float least_logit = -30;
 

@@ -24,7 +24,8 @@ struct Slot {
   std::vector<std::string> qualifiers;
   std::string part;
   bool colour = false;
-  bool absence = false;  ///< The first rival may be a mark, as in "a clean, even surface".
+  bool absence = false;   ///< The first rival may be a mark, as in "a clean, even surface".
+  bool proposed = false;  ///< A language model wrote it.
 
   /// Whether it is about something that may not be there at all, such as a crest.
   [[nodiscard]] bool is_optional() const { return !rivals.empty(); }

@@ -4,6 +4,7 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/random.hpp"
+#include "fieldmark/marks/grounding.hpp"
 #include "fieldmark/marks/wins.hpp"
 
 namespace fieldmark {
@@ -50,6 +51,11 @@ float resampled_mean(const Matrix& values, Random& random) {
 /// for less where the subject's patches do not bear it out.
 float combined(float whole, float close_up, const Slot& slot) {
   return slot.part.empty() ? std::min(whole, std::cbrt(whole * whole * close_up)) : close_up;
+}
+
+/// The lexicon's colours are values of their own, and a language model's are words of a phrase.
+std::string colour_of(const PhraseBank& bank, int phrase) {
+  return bank.slot_of(phrase).proposed ? colour_in(bank[phrase].text) : bank[phrase].value;
 }
 
 }  // namespace
@@ -120,13 +126,14 @@ bool Support::wins_enough(int label, int phrase) const {
 // are dark.
 bool Support::may_have_spilled(int label, int phrase) const {
   const BankSlot& slot = bank_->slot_of(phrase);
-  const std::string& colour =
-      (*bank_)[(*bank_)[phrase].parents.empty() ? phrase : (*bank_)[phrase].parents.back()].value;
-  if (!slot.small || colour == "black") return false;
+  if (!slot.small) return false;
+  const std::vector<int>& parents = (*bank_)[phrase].parents;
+  const std::string colour = colour_of(*bank_, parents.empty() ? phrase : parents.back());
+  if (colour == "black" || colour.empty()) return false;
   return std::ranges::any_of(all_rows(bank_->size()), [&](int other) {
     const BankSlot& there = bank_->slot_of(other);
-    return (*bank_)[other].value == colour && there.subject == slot.subject && !there.small &&
-           wins_enough(label, other);
+    return there.subject == slot.subject && !there.small && wins_enough(label, other) &&
+           colour_of(*bank_, other) == colour;
   });
 }
 

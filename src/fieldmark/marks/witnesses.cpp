@@ -36,20 +36,19 @@ std::vector<Matrix> find_parts(const PartFinder& finder, Rows& rows, const Embed
 }  // namespace
 
 Witnesses::Witnesses(Witness whole, const PhraseBank& bank, const Vocabulary& vocabulary,
-                     const Senses& senses)
-    : close_ups_(bank.slots().size()) {
+                     const Senses& senses) {
   witnesses_.push_back(std::move(whole));
-  if (!senses.regions) return;
   Matrix backgrounds;
-  for (int subject = 0; subject < std::ssize(vocabulary.subjects); ++subject)
-    add_close_ups(subject, bank, vocabulary, senses, backgrounds);
+  for (int subject = 0; senses.regions && subject < std::ssize(vocabulary.subjects); ++subject)
+    add_close_ups(subject, vocabulary, senses, backgrounds);
+  follow(bank);
   if (background_rows_.empty()) return;
   Examples seen = this->whole().examples.subset(background_rows_);
   if (std::ranges::count(seen.class_sizes, 0) == 0) background_ = {std::move(seen), std::move(backgrounds)};
 }
 
-void Witnesses::add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary,
-                              const Senses& senses, Matrix& backgrounds) {
+void Witnesses::add_close_ups(int subject, const Vocabulary& vocabulary, const Senses& senses,
+                              Matrix& backgrounds) {
   std::vector<std::string> parts;
   for (const Slot& slot : vocabulary.subjects[subject].slots) {
     if (!slot.part.empty() && std::ranges::find(parts, slot.part) == parts.end()) parts.push_back(slot.part);
@@ -66,12 +65,20 @@ void Witnesses::add_close_ups(int subject, const PhraseBank& bank, const Vocabul
   found.pop_back();
   const Examples sample = examples.subset(rows);
 
-  const int first = static_cast<int>(witnesses_.size());
-  for (Matrix& vectors : found) witnesses_.push_back({sample, std::move(vectors)});
-  for (std::size_t index = 0; index < bank.slots().size(); ++index) {
-    const BankSlot& slot = bank.slots()[index];
-    if (slot.subject != subject || (slot.part.empty() && !slot.colour && slot.is_optional())) continue;
-    close_ups_[index] = first + static_cast<int>(std::ranges::find(parts, slot.part) - parts.begin());
+  parts.emplace_back();
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    by_part_[{subject, parts[part]}] = static_cast<int>(witnesses_.size());
+    witnesses_.push_back({sample, std::move(found[part])});
+  }
+}
+
+void Witnesses::follow(const PhraseBank& bank) {
+  close_ups_.reserve(bank.slots().size());
+  for (const BankSlot& slot : std::span(bank.slots()).subspan(close_ups_.size())) {
+    const auto found = by_part_.find({slot.subject, slot.part});
+    const bool is_seen_whole = found == by_part_.end() || slot.kind == MarkKind::context ||
+                               (slot.part.empty() && !slot.colour && slot.is_optional());
+    close_ups_.push_back(is_seen_whole ? 0 : found->second);
   }
 }
 

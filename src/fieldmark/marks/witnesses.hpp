@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "fieldmark/marks/bank.hpp"
@@ -21,6 +24,9 @@ class Witnesses {
   /// Patches are read in the first images of each class, so the order of the rows should be arbitrary.
   Witnesses(Witness whole, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses);
 
+  /// Takes in the slots that `bank` has gained. Their parts are among the vocabulary's.
+  void follow(const PhraseBank& bank);
+
   [[nodiscard]] const Witness& whole() const { return witnesses_.front(); }
 
   /// The patches of the slot's part, else of the subject, in the classes of that subject. The whole images
@@ -37,10 +43,10 @@ class Witnesses {
 
  private:
   /// Also appends the backgrounds of the subject's images to `backgrounds`.
-  void add_close_ups(int subject, const PhraseBank& bank, const Vocabulary& vocabulary, const Senses& senses,
-                     Matrix& backgrounds);
+  void add_close_ups(int subject, const Vocabulary& vocabulary, const Senses& senses, Matrix& backgrounds);
 
   std::vector<Witness> witnesses_;
+  std::map<std::pair<int, std::string>, int> by_part_;  ///< By subject and part; "" is the whole subject.
   std::vector<int> close_ups_;
   std::optional<Witness> background_;
   Rows background_rows_;

@@ -36,11 +36,12 @@ Appearance parse_appearance(const Json& json) {
 }  // namespace
 
 std::string to_text(const ClassifierFile& classifier) {
-  const auto& [encoder, classes, appearance] = classifier;
+  const auto& [encoder, classes, appearance, truth_rules] = classifier;
   Json json{
       {"format", format_version},
       {"encoder",
        {{"name", encoder.name}, {"digest", encoder.digest}, {"precision", name_of(encoder.precision)}}}};
+  if (!truth_rules) json.update(Json{{"truth_rules", false}, {"note", untested_phrases_note}});
   for (const MarkedClass& marked : classes) {
     Json marks = Json::array();
     for (const Mark& mark : marked.marks) marks.push_back(mark_json(mark));
@@ -64,7 +65,8 @@ ClassifierFile read_classifier(const Path& file) {
     const Json& encoder = json.at("encoder");
     ClassifierFile read{
         .encoder = {encoder.at("name"), encoder.at("digest"), precision_named(encoder.at("precision"))},
-        .appearance = parse_appearance(json.at("appearance"))};
+        .appearance = parse_appearance(json.at("appearance")),
+        .truth_rules = json.value("truth_rules", true)};
     for (const Json& entry : json.at("classes")) {
       MarkedClass& marked = read.classes.emplace_back(MarkedClass{entry.at("name"), entry.at("bias")});
       for (const Json& mark : entry.at("marks")) marked.marks.push_back(parse_mark(mark));

@@ -12,7 +12,14 @@ struct ClassifierFile {
   EncoderIdentity encoder;
   Classifier classes;  ///< The marks' vectors are not stored: the prompts are what counts.
   Appearance appearance;
+  bool truth_rules = true;  ///< Whether the marks had to pass them.
 };
+
+/// What the user is told wherever marks that did not are shown.
+inline constexpr const char* untested_phrases_note =
+    "These phrases come from the paper's search, and passed no truth rule: they tell the classes apart, but "
+    "may "
+    "be false of them.";
 
 std::string to_text(const ClassifierFile& classifier);
 

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "fieldmark/marks/accuracy.hpp"
-#include "fieldmark/store/classifier_file.hpp"
 #include "fieldmark/store/format.hpp"
-#include "fieldmark/study/description.hpp"
+#include "fieldmark/study/describe_checkpoint.hpp"
+#include "fieldmark/study/describe_record.hpp"
 #include "fieldmark/study/evaluation.hpp"
+#include "fieldmark/study/reasons.hpp"
 
 namespace fieldmark {
 namespace {
@@ -75,16 +76,21 @@ class FieldGuide {
     const std::size_t shown = std::min<std::size_t>(3, rows.size() / 2);
     Json strongest = inputs_->hashes(rows, shown);
     std::ranges::reverse(rows);
-    return {{"text", mark.text},
-            {"slot", mark.slot},
-            {"kind", name_of(mark.kind)},
-            {"weight", figure(mark.weight)},
-            {"support", figure(mark.support)},
-            {"support_elsewhere", figure(mark.support_elsewhere)},
-            {"separation", unseen_separation},
-            {"stability", figure(mark.stability)},
-            {"strongest", strongest},
-            {"weakest", inputs_->hashes(rows, shown)}};
+    const auto tested = [&](float share) {
+      return description_->options.follows_paper() ? Json() : figure(share);
+    };
+    Json entry{{"text", mark.text},
+               {"slot", mark.slot},
+               {"kind", name_of(mark.kind)},
+               {"weight", figure(mark.weight)},
+               {"support", tested(mark.support)},
+               {"support_elsewhere", tested(mark.support_elsewhere)},
+               {"separation", unseen_separation},
+               {"stability", tested(mark.stability)},
+               {"strongest", strongest},
+               {"weakest", inputs_->hashes(rows, shown)}};
+    if (mark.proposed) entry["source"] = "llm";
+    return entry;
   }
 
   const Inputs* inputs_;
@@ -111,54 +117,6 @@ Json context_json(const Inputs& inputs, const Description& description) {
   return json;
 }
 
-Json history_json(const std::vector<Generation>& history) {
-  Json json = Json::array();
-  for (const auto& [stage, number, phrases, loss, accuracy, marks] : history) {
-    json.push_back({{"phrases_tried", phrases},
-                    {"loss", figure(loss)},
-                    {"training_accuracy", figure(accuracy)},
-                    {"marks", marks}});
-  }
-  return json;
-}
-
-std::vector<std::string> notes(const Words& words, const Description& description) {
-  std::vector<std::string> notes;
-  const Vocabulary& vocabulary = description.vocabulary;
-  std::vector<std::string> unrecognised;
-  for (std::size_t label = 0; label < description.plan.names.size(); ++label) {
-    if (words.is_fallback(vocabulary.subjects[vocabulary.subject_of_class[label]]))
-      unrecognised.push_back(description.plan.names[label]);
-  }
-  if (!unrecognised.empty()) {
-    notes.push_back(fmt::format(
-        "No subject of the lexicon fits {}, so general phrases were used. Say what the images show with "
-        "--subject, or bring your own --phrases.",
-        vocabulary.subjects.size() == 1 ? "these images" : fmt::to_string(fmt::join(unrecognised, ", "))));
-  }
-  if (words.subject_is_unknown()) {
-    notes.push_back(
-        fmt::format("The lexicon has no slots for \"{}\", so general phrases were used. Your own --phrases "
-                    "may fit better.",
-                    vocabulary.common_subject()));
-  }
-  const auto is_training = [&](int row) {
-    return description.plan.labels[row] >= 0 && description.plan.splits[row] != Split::test;
-  };
-  if (const auto training = std::ranges::count_if(all_rows(description.plan.labels.size()), is_training);
-      training > std::ssize(description.plan.learning)) {
-    notes.push_back(fmt::format(
-        "The marks and their controls were learned from a sample of {} of the {} training images.",
-        description.plan.learning.size(), training));
-  }
-  if (!description.plan.left_out.empty()) {
-    notes.push_back(
-        fmt::format("Left out of the classifier, since a class needs {} different training images: {}.",
-                    fewest_to_learn, fmt::join(description.plan.left_out, ", ")));
-  }
-  return notes;
-}
-
 Columns columns(const Description& description) {
   Columns columns;
   for (std::size_t row = 0; row < description.predictions.size(); ++row) {
@@ -181,25 +139,27 @@ Matrix mark_vectors(const Classifier& classifier, Eigen::Index width) {
 
 Part describe_part(const Inputs& inputs, const Words& words, const Description& description) {
   const TrialPlan& plan = description.plan;
-  ClassifierFile file{
-      inputs.embedder->identity(), description.found.classifier,
-      learn_appearance(take_rows(inputs.embedded(), plan.learning), plan.examples(plan.learning, inputs))};
+  const ClassifierFile file = classifier_file(description.found.classifier, inputs, words, description);
   const FieldGuide guide(inputs, description);
   Json classes = Json::array();
   for (int label = 0; label < std::ssize(plan.names); ++label) {
-    file.classes[label].name = plan.names[label];
     classes.push_back(guide.entry(label, file.appearance.centres.row(label)));
   }
-  return {.name = "describe",
-          .result = {{"notes", notes(words, description)},
-                     {"classes", classes},
-                     {"evaluation", evaluate(inputs, description)},
-                     {"context", context_json(inputs, description)},
-                     {"history", history_json(description.found.history)},
-                     {"seconds", {{"search", figure(description.found.seconds)}}}},
-          .columns = columns(description),
-          .texts = {{"classifier.json", to_text(file)}},
-          .matrices = {{"marks.npy", mark_vectors(file.classes, inputs.embedded().cols())}}};
+  Part part{.name = "describe",
+            .result = {{"notes", description_notes(words, description)},
+                       {"classes", classes},
+                       {"evaluation", evaluate(inputs, description)},
+                       {"context", context_json(inputs, description)},
+                       {"search", search_json(words, description)},
+                       {"history", history_json(description.found.history)},
+                       {"seconds", {{"search", figure(description.found.seconds)}}}},
+            .columns = columns(description),
+            .texts = {{"classifier.json", to_text(file)}},
+            .matrices = {{"marks.npy", mark_vectors(file.classes, inputs.embedded().cols())}}};
+  if (!description.options.llm.llm.empty()) part.result["llm"] = llm_json(description);
+  if (!description.phrases_name.empty()) part.texts[description.phrases_name] = description.phrases_text;
+  add_reasons(part.result, inputs, plan, description.found.classifier, description.fold_classifiers);
+  return part;
 }
 
 }  // namespace fieldmark

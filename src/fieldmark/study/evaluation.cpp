@@ -2,15 +2,10 @@
 
 #include <map>
 
-#include "fieldmark/marks/accuracy.hpp"
 #include "fieldmark/store/format.hpp"
 
 namespace fieldmark {
 namespace {
-
-Json estimate_json(const Estimate& estimate) {
-  return {{"value", figure(estimate.value)}, {"low", figure(estimate.low)}, {"high", figure(estimate.high)}};
-}
 
 Json control_json(const Accuracy& accuracy) {
   return {{"accuracy", estimate_json(accuracy.plain)},
@@ -25,10 +20,11 @@ Json confusion_json(const Inputs& inputs, const Description& description) {
     cells[{description.plan.labels[row], description.predictions[row].label}].push_back(row);
   Json json = Json::array();
   for (const auto& [cell, rows] : cells) {
-    json.push_back({{"label", description.plan.names[cell.first]},
-                    {"predicted", description.plan.names[cell.second]},
-                    {"images", rows.size()},
-                    {"examples", inputs.hashes(rows, cell.first == cell.second ? 0 : 4)}});
+    json.push_back(
+        {{"label", description.plan.names[cell.first]},
+         {"predicted", description.plan.names[cell.second]},
+         {"images", rows.size()},
+         {"examples", inputs.hashes(inputs.in_hash_order(rows), cell.first == cell.second ? 4 : 12)}});
   }
   return json;
 }
@@ -68,6 +64,15 @@ std::vector<std::string> warnings(const Accuracy& marks, const Accuracy& probe, 
 
 }  // namespace
 
+Json estimate_json(const Estimate& estimate) {
+  return {{"value", figure(estimate.value)}, {"low", figure(estimate.low)}, {"high", figure(estimate.high)}};
+}
+
+double chance_accuracy(const Examples& judged) {
+  const auto classes = std::ranges::count_if(judged.class_sizes, [](int size) { return size > 0; });
+  return 1 / static_cast<double>(classes > 1 ? classes : judged.class_count);
+}
+
 Json evaluate(const Inputs& inputs, const Description& description) {
   const TrialPlan& plan = description.plan;
   const Examples judged = plan.examples(description.judged, inputs);
@@ -76,8 +81,7 @@ Json evaluate(const Inputs& inputs, const Description& description) {
   for (const int row : description.judged) by_marks.push_back(description.predictions[row].label);
   const auto accuracies =
       measure_accuracy({by_marks, description.by_nonsense, description.by_probe}, judged, inputs.seed);
-  const auto classes_judged = std::ranges::count_if(judged.class_sizes, [](int size) { return size > 0; });
-  const double chance = 1 / static_cast<double>(classes_judged > 1 ? classes_judged : judged.class_count);
+  const double chance = chance_accuracy(judged);
   return {{"method", plan.cross_validated() ? "cross-validated" : "held-out"},
           {"training_images", plan.learning.size()},
           {"judged_images", description.judged.size()},

@@ -99,6 +99,10 @@ Rows capped(const Rows& rows, const TrialPlan& plan, const Inputs& inputs) {
 
 }  // namespace
 
+TrialLesson TrialPlan::lesson(const Rows& rows, const Inputs& inputs) const {
+  return {take_rows(inputs.embedded(), rows), examples(rows, inputs), inputs.senses(rows)};
+}
+
 void check_learnable(const Dataset& dataset) {
   const Classes classes = classes_of(dataset.items);
   std::vector<int> sizes(classes.names.size());

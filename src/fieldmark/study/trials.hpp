@@ -16,6 +16,13 @@ struct Trial {
   Rows judged;
 };
 
+/// Some rows, as the searches and the controls take them.
+struct TrialLesson {
+  Matrix vectors;
+  Examples examples;
+  Senses senses;
+};
+
 /// How `describe` keeps what it learns from apart from what it is judged on.
 struct TrialPlan {
   std::vector<std::string> names;     ///< The classes that are large enough to learn.
@@ -31,6 +38,7 @@ struct TrialPlan {
   [[nodiscard]] Examples examples(const Rows& rows, const Inputs& inputs) const {
     return {take(labels, rows), take(inputs.individuals, rows), static_cast<int>(names.size())};
   }
+  [[nodiscard]] TrialLesson lesson(const Rows& rows, const Inputs& inputs) const;
 };
 
 /// Stops a job whose data could never give a classifier, before any image is encoded.

@@ -1,11 +1,13 @@
 #include "fieldmark/study/words.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "fieldmark/data/table.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/marks/lexicon_files.hpp"
 #include "fieldmark/marks/recognition.hpp"
+#include "fieldmark/study/paper_negatives.hpp"
 
 namespace fieldmark {
 namespace {
@@ -29,12 +31,34 @@ std::vector<UserPhrase> read_phrases(const Path& file) {
   return phrases;
 }
 
+PromptTemplates read_templates(const std::string& choice) {
+  constexpr std::size_t most = 100;
+  if (choice == "none") return {};
+  if (choice == "photo") return photo_templates();
+  if (!exists(Path(choice))) throw UsageError("--templates is {}, but must be none, photo or a file", choice);
+  PromptTemplates templates;
+  std::istringstream lines(read_text(choice).utf8);
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    line = tidy_spaces(line);
+    if (line.empty()) continue;
+    if (line.find("{}") == std::string::npos || line.find("{}") != line.rfind("{}"))
+      throw Error("line {} of {} needs one {{}}, where the phrase goes", number, choice);
+    templates.push_back(line);
+  }
+  if (templates.empty() || templates.size() > most)
+    throw Error("{} has {} templates, but from 1 to {} are needed", choice, templates.size(), most);
+  return templates;
+}
+
 }  // namespace
 
 Words::Words(const DescribeOptions& options)
     : lexicon_(std::async(std::launch::deferred, [] { return parse_lexicon(lexicon_files()); })),
-      subject_(tidy_spaces(options.subject)) {
+      subject_(tidy_spaces(options.subject)),
+      templates_(read_templates(options.paper.templates)) {
   if (!options.phrases.empty()) user_slots_ = slots_from(read_phrases(options.phrases), !subject_.empty());
+  if (!options.paper.negatives.empty()) negatives_ = list_negatives(options.paper.negatives);
 }
 
 Vocabulary Words::vocabulary(const MatrixView& vectors, const Examples& examples,

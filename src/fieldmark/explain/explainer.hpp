@@ -51,6 +51,9 @@ struct Attributions {
   double worst_error = 0;
 };
 
+/// Throws `UnsupportedOperatorError` where a `GraphExplainer` would, without references or compiling.
+void check_explainable(const ov::Model& model, const ExplainerSettings& settings);
+
 /// Explains a model's logits by a backward pass through its graph.
 class GraphExplainer {
  public:

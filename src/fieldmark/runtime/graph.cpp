@@ -11,55 +11,26 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/runtime/avx2_product.hpp"
+#include "fieldmark/runtime/kernel.hpp"
 
 namespace fieldmark {
 namespace {
 
 using Bytes = Eigen::Matrix<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// `Avx2Product` as a graph operation, which OpenVINO runs through `evaluate`.
-class Avx2Linear : public ov::op::Op {
- public:
-  OPENVINO_OP("Avx2Linear", "fieldmark");
-
-  Avx2Linear(const fieldmark::Node& input, std::shared_ptr<const Avx2Product> product)
-      : Op({input}), product_(std::move(product)) {
-    constructor_validate_and_infer_types();
-  }
-
-  void validate_and_infer_types() override {
-    ov::PartialShape shape = get_input_partial_shape(0);
-    *shape.rbegin() = product_->output_width();
-    set_output_type(0, ov::element::f32, shape);
-  }
-
-  [[nodiscard]] std::shared_ptr<ov::Node> clone_with_new_inputs(
-      const ov::OutputVector& inputs) const override {
-    return std::make_shared<Avx2Linear>(inputs.at(0), product_);
-  }
-
-  // Without this, OpenVINO may merge two products of one input as if they had the same weights.
-  bool visit_attributes(ov::AttributeVisitor& visitor) override {
-    auto weights = reinterpret_cast<std::intptr_t>(product_.get());
-    visitor.on_attribute("weights", weights);
-    return true;
-  }
-
-  [[nodiscard]] bool has_evaluate() const override { return true; }
-
-  bool evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const override {
-    ov::Shape shape = inputs[0].get_shape();
-    shape.back() = product_->output_width();
-    outputs[0].set_shape(shape);
-    product_->apply(inputs[0].data<const float>(),
-                    static_cast<Eigen::Index>(inputs[0].get_size()) / product_->input_width(),
-                    outputs[0].data<float>());
-    return true;
-  }
-
- private:
-  std::shared_ptr<const Avx2Product> product_;
-};
+Node avx2_linear(const Node& input, const Matrix& weights, const Matrix& bias) {
+  const auto product = std::make_shared<const Avx2Product>(weights, bias);
+  const auto shape = [product](ov::PartialShape extents) {
+    *extents.rbegin() = product->output_width();
+    return extents;
+  };
+  const auto run = [product](const ov::TensorVector& inputs, ov::Tensor& output) {
+    product->apply(inputs[0].data<const float>(),
+                   static_cast<Eigen::Index>(inputs[0].get_size()) / product->input_width(),
+                   output.data<float>());
+  };
+  return kernel_node({input}, {shape, run});
+}
 
 Node byte_constant(const Bytes& values) {
   const ov::Shape shape{static_cast<std::size_t>(values.rows()), static_cast<std::size_t>(values.cols())};
@@ -67,8 +38,9 @@ Node byte_constant(const Bytes& values) {
       make_node<ov::op::v0::Constant>(ov::element::u8, shape, values.data()), ov::element::f32);
 }
 
-/// (bytes - zero point) × scale per row: the pattern that OpenVINO turns into an int8 product. The zero point
-/// must be stored as bytes too, or it silently stays in floating point.
+/// (bytes - zero point) × scale per row: the pattern that OpenVINO turns into
+/// an int8 product. The zero point must be stored as bytes too, or it silently
+/// stays in floating point.
 Node quantised_constant(const Matrix& weights) {
   Bytes bytes(weights.rows(), weights.cols());
   Bytes zero_points(weights.rows(), 1);
@@ -117,7 +89,7 @@ Node transpose(const Node& input, const Shape& order) {
 
 Node linear(const Node& input, const Matrix& weights, const Matrix& bias, Arithmetic arithmetic) {
   if (arithmetic == Arithmetic::int8_avx2 && Avx2Product::fits(weights)) {
-    return make_node<Avx2Linear>(input, std::make_shared<const Avx2Product>(weights, bias));
+    return avx2_linear(input, weights, bias);
   }
   const Node stored = arithmetic == Arithmetic::int8 ? quantised_constant(weights) : constant(weights);
   Shape bias_shape(input.get_partial_shape().size(), 1);

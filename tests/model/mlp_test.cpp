@@ -30,7 +30,8 @@ Task crossed(int rows, int columns) {
   return task;
 }
 
-/// Full-batch Adam in float64, from the textbook. A layer is a row of weights for each input, then the bias.
+/// Full-batch Adam with an L2 penalty in float64, from the textbook. A layer is a row of weights for each
+/// input, then the bias.
 class PlainTrainer {
  public:
   using Values = std::vector<double>;
@@ -56,8 +57,8 @@ class PlainTrainer {
     for (int row = 0; row < task.inputs.rows(); ++row) add_gradient(task, row);
     for (Layer& layer : layers_) {
       for (std::size_t place = 0; place < layer.weights.size(); ++place) {
-        const double gradient =
-            std::exchange(layer.gradient[place], 0) / static_cast<double>(task.labels.size());
+        const double gradient = (std::exchange(layer.gradient[place], 0) + layer.weights[place]) /
+                                static_cast<double>(task.labels.size());
         layer.mean[place] = 0.9 * layer.mean[place] + 0.1 * gradient;
         layer.square[place] = 0.999 * layer.square[place] + 0.001 * gradient * gradient;
         layer.weights[place] -= rate * layer.mean[place] / (1 - std::pow(0.9, number)) /

@@ -35,8 +35,9 @@ void MlpOptions::check() const {
     throw UsageError("--epochs is {}, but must be from 0 to {}", epochs, most_epochs);
   if (batch_size < 1 || batch_size > largest_batch)
     throw UsageError("--batch-size is {}, but must be from 1 to {}", batch_size, largest_batch);
-  if (std::isnan(learning_rate) || learning_rate <= 0 || learning_rate > 1)
-    throw UsageError("--learning-rate is {}, but must be above 0 and at most 1", learning_rate);
+  if (std::isnan(learning_rate) || learning_rate < 0 || learning_rate > 1)
+    throw UsageError("--learning-rate is {}, but must be from 0 to 1", learning_rate);
+  if (!std::isfinite(l2) || l2 < 0) throw UsageError("--l2 is {}, but must be 0 or more", l2);
 }
 
 std::vector<int> MlpOptions::hidden_sizes() const {
@@ -51,6 +52,12 @@ std::vector<int> MlpOptions::hidden_sizes() const {
                        hidden, most_units);
   }
   return sizes;
+}
+
+double MlpOptions::first_rate() const {
+  if (learning_rate > 0) return learning_rate;
+  // A linear model's weights have further to go, with no other layer to multiply them.
+  return hidden_sizes().empty() ? 0.02 : 0.002;
 }
 
 int MlpOptions::epochs_for(std::size_t rows) const {

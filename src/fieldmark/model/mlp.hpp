@@ -14,17 +14,21 @@ struct MlpOptions {
   std::string hidden = "128,128,64";
   int epochs = 0;
   int batch_size = 64;
-  double learning_rate = 0.002;
+  double learning_rate = 0;
+  double l2 = 1;
 
   static void fields(auto& self, auto&& visit) {
     visit("hidden", self.hidden, "The sizes of the hidden layers to train; none gives a linear model");
     visit("epochs", self.epochs, "Passes over the training rows; 0 suits their number");
     visit("batch-size", self.batch_size, "Rows in each step of training");
-    visit("learning-rate", self.learning_rate, "Adam's first step size, which falls to 0 as training ends");
+    visit("learning-rate", self.learning_rate, "Adam's first step size, which then falls; 0 suits the model");
+    visit("l2", self.l2, "The penalty on large weights, as 1 / C in scikit-learn");
   }
 
   void check() const;
   [[nodiscard]] std::vector<int> hidden_sizes() const;
+
+  [[nodiscard]] double first_rate() const;
 
   /// How many passes are made over so many rows.
   [[nodiscard]] int epochs_for(std::size_t rows) const;

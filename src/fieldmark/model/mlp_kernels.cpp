@@ -25,8 +25,10 @@ constexpr float gradient_decay = 0.9F;
 constexpr float square_decay = 0.999F;
 constexpr double adam_epsilon = 1e-8;
 
-// Without it the means of a silent weight would decay into denormal numbers, which many CPUs handle slowly.
+// Without these a silent weight and its means would decay into denormal numbers, which many CPUs handle
+// slowly.
 constexpr float floor_of_means = 1e-25F;
+constexpr float smallest_weight = 1e-8F;
 
 [[gnu::always_inline]] inline void load(Lanes& lanes, const UnitStrip& strip, std::size_t index) {
   std::memcpy(&lanes, &strip.values[index * lane_count], sizeof(Lanes));
@@ -116,7 +118,8 @@ FIELDMARK_WITH_AVX2 void add_backward(std::span<const SparseRow> rows, const Uni
   }
 }
 
-AdamStep::AdamStep(double learning_rate, double number) {
+AdamStep::AdamStep(double learning_rate, double number, double weight_penalty)
+    : penalty(static_cast<float>(weight_penalty)) {
   const double correction = std::sqrt(1 - std::pow(square_decay, number));
   rate = static_cast<float>(learning_rate * correction / (1 - std::pow(gradient_decay, number)));
   epsilon = static_cast<float>(adam_epsilon * correction);
@@ -128,12 +131,14 @@ FIELDMARK_WITH_AVX2 void descend(std::span<const SparseRow> columns, const UnitS
   for (std::size_t place = 0; place < columns.size(); ++place) {
     sum_strips(columns[place], errors, gradients);
     for (int unit = 0; unit < strip_width; ++unit) {
-      const float gradient = gradients.values[unit];
+      float& weight = weights[place].values[unit];
+      const float gradient = gradients.values[unit] + step.penalty * weight;
       float& mean = moments[place].gradient.values[unit];
       float& square = moments[place].square.values[unit];
       mean = gradient_decay * mean + ((1 - gradient_decay) * gradient + floor_of_means);
       square = square_decay * square + ((1 - square_decay) * gradient * gradient + floor_of_means);
-      weights[place].values[unit] -= step.rate * mean / (std::sqrt(square) + step.epsilon);
+      const float moved = weight - step.rate * mean / (std::sqrt(square) + step.epsilon);
+      weight = std::abs(moved) < smallest_weight ? 0 : moved;
     }
   }
 }

@@ -60,10 +60,11 @@ struct AdamMoments {
 /// The constants of one step, with the corrections for Adam's start at zero worked in.
 struct AdamStep {
   /// `number` counts from 1.
-  AdamStep(double learning_rate, double number);
+  AdamStep(double learning_rate, double number, double weight_penalty);
 
   float rate;
   float epsilon;
+  float penalty;  ///< This share of each weight is added to its gradient.
 };
 
 /// Takes one step down the gradient columns × errors, which is never stored.

@@ -260,6 +260,8 @@ Mlp train_mlp(const MatrixView& inputs, const MlpLesson& lesson, const MlpOption
 
   const std::size_t epochs = options.epochs_for(lesson.rows.size());
   const std::size_t steps = epochs * dealer.batches();
+  const double first_rate = options.first_rate();
+  const double penalty = options.l2 / static_cast<double>(lesson.rows.size());
   Tally tally(progress, "Training", epochs);
   Batch batch;
   Batch next;
@@ -268,7 +270,7 @@ Mlp train_mlp(const MatrixView& inputs, const MlpLesson& lesson, const MlpOption
   for (std::size_t step = 0; step < steps; ++step) {
     dealer.deal(next);
     const auto done = static_cast<double>(step);
-    learner.step(batch, next, {options.learning_rate * (1 - done / static_cast<double>(steps)), done + 1});
+    learner.step(batch, next, {first_rate * (1 - done / static_cast<double>(steps)), done + 1, penalty});
     std::swap(batch, next);
     if ((step + 1) % dealer.batches() == 0) tally.add(1);
   }

@@ -7,12 +7,13 @@ has() { command -v "$1" >/dev/null; }
 is_ubuntu() { grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; }
 
 packages_for_build() {
-  echo ca-certificates ccache cmake g++ make ninja-build pkg-config python3-venv
+  echo ca-certificates cmake g++ make ninja-build pkg-config python3-venv
   echo libboost-dev libcairo2-dev libcli11-dev libcsv-dev libcurl4-openssl-dev libdnnl-dev libeigen3-dev
   echo libfmt-dev libgdk-pixbuf-2.0-dev libglib2.0-dev libsentencepiece-dev libsqlite3-dev libssl-dev
-  echo libuchardet-dev libvips-dev nlohmann-json3-dev
+  echo libcpp-httplib-dev libprotobuf-dev libuchardet-dev libvips-dev nlohmann-json3-dev
+  echo protobuf-compiler zlib1g-dev
   # CMake looks for these even when it builds only the command.
-  echo libcpp-httplib-dev libgmock-dev libgtest-dev
+  echo libgmock-dev libgtest-dev
   # Ubuntu packages the decoder for HEIC photos on its own.
   if is_ubuntu; then echo libheif-plugin-libde265; fi
   # The distribution's Node.js conflicts with one from another source.

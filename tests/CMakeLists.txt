@@ -1,5 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
 # One test program from tests/<part>/. The other arguments are further libraries to link.
@@ -11,6 +10,7 @@ function(fieldmark_tests part)
   # The code under test is optimised; the assertions around it compile twice as fast when they are not.
   target_compile_options(${part}_tests PRIVATE -O0)
   target_link_libraries(${part}_tests PRIVATE fieldmark_${part} GTest::gmock_main ${ARGN})
+  target_precompile_headers(${part}_tests PRIVATE ${FIELDMARK_PRECOMPILED} <gmock/gmock.h>)
   gtest_discover_tests(${part}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
 
@@ -18,6 +18,9 @@ fieldmark_tests(base)
 fieldmark_tests(data PkgConfig::vips)
 fieldmark_tests(runtime PkgConfig::httplib)
 fieldmark_tests(encoder fieldmark_runtime)
+fieldmark_tests(model)
+fieldmark_tests(explain fieldmark_model)
+fieldmark_tests(llm PkgConfig::httplib)
 fieldmark_tests(marks)
 fieldmark_tests(subclass)
 fieldmark_tests(demo)

@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "fieldmark/study/embed.hpp"
 #include "fieldmark/study/export.hpp"
@@ -7,9 +7,6 @@
 
 namespace fieldmark {
 namespace {
-
-constexpr const char* data_help = "A folder of class folders, or a CSV file with path and label columns";
-constexpr const char* run_help = "The folder for the results";
 
 template <bool Describe, bool Subclasses>
 Job run_command(Arguments& arguments) {
@@ -29,7 +26,8 @@ Job demo_command(Arguments& arguments) {
   const auto options = std::make_shared<DemoOptions>();
   arguments.output(request->folder, run_help);
   arguments.options(*options);
-  arguments.options(request->data_options, {"features", "individual", "max-per-class"});
+  arguments.options(request->data_options, {"features", "individual", "max-per-class", "feature-columns",
+                                            "path-column", "label-column"});
   return [request, options](const Progress& progress) {
     const Json result = demo(*request, *options, progress);
     return fmt::format("{}Planted answers: {}\n", summarise_run(result, request->folder),
@@ -68,7 +66,7 @@ Job embed_command(Arguments& arguments) {
   const auto request = std::make_shared<Request>();
   arguments.positional("DATA", request->data, data_help);
   arguments.output(request->output, "F.npy; F.rows.csv is written beside it");
-  arguments.options(request->options, {"features", "individual"});
+  arguments.options(request->options, {"features", "individual", "feature-columns"});
   return [request](const Progress& progress) {
     const auto [images, dimensions, rows_file] =
         embed(request->data, request->output, request->options, progress);
@@ -115,6 +113,11 @@ int main(int count, char** arguments) {
        {"predict", "Classify images with a run's marks, and say why", predict_command},
        {"export", "Write the data with its subclasses and your decisions as labels", export_command},
        {"report", "Write a run's report.html again", report_command},
+       {"serve", "Open a folder of runs as a web app on this machine", serve_command},
+       {"compare", "Set the marks beside the baselines of the LLM-Mutate paper", compare_command},
+       {"train", "Train a small classifier, and write it as ONNX", train_command},
+       {"explain", "Say what in each input leads a model to its class", explain_command},
+       {"bridge", "Merge pairs of classes, and score how well they are found again", bridge_command},
        {"embed", "Write a unit vector for each image", embed_command},
        {"demo", "Draw a small image set with known answers, and run on it", demo_command}},
       count, arguments);

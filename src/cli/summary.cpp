@@ -89,8 +89,23 @@ void add_context(Lines& lines, std::vector<Json> findings) {
 }
 
 std::string group_line(const std::string& number, const Json& group) {
-  return fmt::format("    {} {:>5} images{}", number, group["images"].dump(),
+  const bool is_judged = group.contains("model_accuracy") && !group["model_accuracy"].is_null();
+  return fmt::format("    {} {:>5} images{}{}", number, group["images"].dump(),
+                     is_judged ? fmt::format(" (the model gets {} of {} right)",
+                                             percent(group["model_accuracy"]), group["model_images"].dump())
+                               : "",
                      group["marks"].is_null() ? "" : "  " + marks_text(group["marks"]));
+}
+
+void add_treatment(Lines& lines, const Json& treatment) {
+  const Json& differently = treatment["explained_differently"];
+  if (!differently.is_null()) {
+    lines.push_back(
+        fmt::format("    The model's decision rests on {} evidence in these groups (likeness {:.2f}).",
+                    differently ? "different" : "much the same", treatment["likeness"].get<double>()));
+  }
+  if (treatment["accuracy_differs"])
+    lines.emplace_back("    Its accuracy on them differs by more than chance.");
 }
 
 /// Groups that the recurring factor alone accounts for are reported once, with the factor.
@@ -100,8 +115,9 @@ Lines split_lines(const Json& entry) {
       std::ranges::any_of(groups, [](const Json& group) { return group["peculiar"].get<bool>(); });
   Lines lines{fmt::format("  {}: {} groups{} (strength {:.2f})", text(entry["name"]), groups.size(),
                           peculiar ? "" : ", by the recurring factor", entry["strength"].get<double>())};
-  if (!peculiar) return lines;
+  if (!peculiar && !entry.contains("treatment")) return lines;
   for (const Json& group : groups) lines.push_back(group_line(group["subclass"].dump() + ".", group));
+  if (entry.contains("treatment")) add_treatment(lines, entry["treatment"]);
   std::set<std::string> followed;
   for (const Json& follows : entry["follows"])
     followed.insert(follows["source"] == "column" ? "the column " + follows["name"].dump()
@@ -141,7 +157,40 @@ void add_verdicts(Lines& lines, const Json& part) {
   mention("too_few", "Too few images to judge");
 }
 
+void add_model(Lines& lines, const Json& part) {
+  const Json& model = part["model"];
+  const std::string layer = text(model["layer"]);
+  lines.emplace_back();
+  if (!model["accuracy"].is_null()) {
+    lines.push_back(fmt::format("The model{} gets {:.1f}% of {} images right.",
+                                text(model["name"]).empty() ? ", trained here," : " " + text(model["name"]),
+                                100 * model["accuracy"].get<double>(), model["images"].dump()));
+  }
+  lines.push_back(fmt::format("Subclasses are sought in its {}{}{}.", text(part["view"]),
+                              layer.empty() ? "" : " of " + layer,
+                              part["group_by"] == "predicted" ? ", by predicted class" : ""));
+}
+
+void add_paper(Lines& lines, const Json& paper) {
+  lines.push_back(fmt::format("\nDBSCAN clusters at eps {}{}, without {} outliers", paper["eps"].dump(),
+                              paper["automatic"] ? " (chosen)" : "", paper["outliers"].dump()));
+  Lines list;
+  for (const Json& entry : paper["classes"]) {
+    const auto sizes = entry["clusters"].get<std::vector<int>>();
+    const auto shown = std::span(sizes).first(std::min<std::size_t>(sizes.size(), 5));
+    list.push_back(fmt::format("  {}: {}{}; noise {}; variance {}", text(entry["name"]),
+                               sizes.empty() ? "none" : fmt::to_string(fmt::join(shown, ", ")),
+                               shown.size() < sizes.size() ? ", ..." : "", entry["noise"].dump(),
+                               entry["variance"].dump()));
+  }
+  add_list(lines, list);
+  for (const Json& warning : paper["warnings"]) lines.push_back(text(warning));
+}
+
 void add_subclass_extras(Lines& lines, const Json& part) {
+  if (part["cluster"] != "default")
+    lines.push_back(fmt::format("  --cluster {} has no error rate, so these verdicts are only leads.",
+                                text(part["cluster"])));
   if (!part["factor"].empty()) lines.emplace_back("\nOne factor recurs across classes");
   for (const Json& level : part["factor"]) {
     lines.push_back(fmt::format("{} (in {} classes)", group_line(level["level"].dump() + ".", level),
@@ -176,8 +225,11 @@ std::string summarise_run(const Json& result, const Path& folder) {
     add_context(lines, result["describe"]["context"].get<std::vector<Json>>());
   }
   if (result.contains("subclasses")) {
-    add_verdicts(lines, result["subclasses"]);
-    add_subclass_extras(lines, result["subclasses"]);
+    const Json& part = result["subclasses"];
+    if (part.contains("model")) add_model(lines, part);
+    if (part.contains("paper")) add_paper(lines, part["paper"]);
+    add_verdicts(lines, part);
+    add_subclass_extras(lines, part);
   }
   return fmt::format("{}\n\nReport: {}\n", fmt::join(lines, "\n"), (folder / "report.html").string());
 }

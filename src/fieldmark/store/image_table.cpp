@@ -10,11 +10,12 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-/// The columns of the part that `fresh` does not hold, first the one that is filled in for all its rows.
-Row kept_columns(const Columns& fresh) {
-  if (!fresh.contains("predicted")) return {"predicted", "confidence", "split"};
-  if (!fresh.contains("role")) return {"role", "subclass", "subclass_confidence", "factor", "unsure_group"};
-  return {};
+/// The columns of each part, first one that no job of that part leaves out.
+const std::vector<Row>& part_columns() {
+  static const std::vector<Row> columns{{"predicted", "confidence", "split"},
+                                        {"role", "subclass", "subclass_confidence", "factor", "unsure_group",
+                                         "tree_node", "memberships", "model_class"}};
+  return columns;
 }
 
 std::string cell(const Table& table, const Row& row, const std::string& column) {
@@ -47,7 +48,7 @@ void add_unseen_rows(Table& table, const Table& kept, const Row& columns) {
   for (const Row& row : table.rows)
     seen.insert({cell(table, row, "hash"), valid_utf8(cell(table, row, "path"))});
   seen.erase("");
-  Row replaced = kept_columns({{columns.front(), {}}});
+  Row replaced = part_columns()[columns == part_columns()[0] ? 1 : 0];
   std::erase(replaced, "split");
   for (const Row& old : kept.rows) {
     if (seen.contains(cell(kept, old, "hash")) || seen.contains(cell(kept, old, "path"))) continue;
@@ -58,16 +59,21 @@ void add_unseen_rows(Table& table, const Table& kept, const Row& columns) {
 }
 
 void keep_earlier(Table& table, Table earlier, const Row& columns) {
-  std::erase_if(earlier.rows, [&](const Row& row) { return cell(earlier, row, columns.front()).empty(); });
+  std::erase_if(earlier.rows, [&](const Row& row) {
+    return std::ranges::all_of(
+        columns, [&](const auto& name) { return name == "split" || cell(earlier, row, name).empty(); });
+  });
   fill_columns(table, earlier, columns);
   add_unseen_rows(table, earlier, columns);
 }
 
 Row item_row(const Item& item, std::size_t width) {
+  static const auto hash_place = std::ranges::find(run_columns(), "hash") - run_columns().begin();
   Row row{item.path, item.label, std::string(to_string(item.split))};
   row.reserve(width);
-  row.resize(run_columns().size() - 2);
+  row.resize(hash_place);
   row.insert(row.end(), {item.hash, std::to_string(item.source_row)});
+  row.resize(run_columns().size());
   row.insert(row.end(), item.cells.begin(), item.cells.end());
   return row;
 }
@@ -76,8 +82,9 @@ Row item_row(const Item& item, std::size_t width) {
 
 const std::vector<std::string>& run_columns() {
   static const std::vector<std::string> columns{
-      "path", "label",  "split",        "predicted", "confidence", "subclass", "subclass_confidence",
-      "role", "factor", "unsure_group", "hash",      "data_row"};
+      "path",       "label",  "split",        "predicted", "confidence", "subclass",  "subclass_confidence",
+      "role",       "factor", "unsure_group", "hash",      "data_row",   "tree_node", "memberships",
+      "model_class"};
   return columns;
 }
 
@@ -97,8 +104,9 @@ Table image_table(const Dataset& dataset, const Columns& fresh, const Table& ear
     const auto column = std::ranges::find(table.columns, name) - table.columns.begin();
     for (std::size_t row = 0; row < cells.size(); ++row) table.rows[row].at(column) = cells[row];
   }
-  if (const Row columns = kept_columns(fresh); !columns.empty() && !earlier.rows.empty())
-    keep_earlier(table, earlier, columns);
+  for (const Row& columns : part_columns()) {
+    if (!fresh.contains(columns.front()) && !earlier.rows.empty()) keep_earlier(table, earlier, columns);
+  }
   return table;
 }
 

@@ -51,9 +51,11 @@ void check_run_folder(const Path& folder) {
 std::vector<Path> run_files(const Path& folder) {
   std::vector<Path> files{folder};
   for (const char* name : {"result.json", "images.csv", "classifier.json", "decisions.json", "report.html",
-                           "thumbnails.json", "marks.npy", "views/embedding.npy", "views/embedding.rows.csv",
-                           "views/pixels.npy", "views/pixels.rows.csv"}) {
+                           "thumbnails.json", "marks.npy", "checkpoint.json", "bridge.json", "pairs.csv"}) {
     files.push_back(folder / name);
+  }
+  for (const std::string view : stored_views) {
+    for (const char* ending : {".npy", ".rows.csv"}) files.push_back(folder / "views" / (view + ending));
   }
   return files;
 }

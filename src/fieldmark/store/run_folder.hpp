@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "fieldmark/store/thumbnails.hpp"
 
 namespace fieldmark {
+
+/// The views that a run may hold, as views/NAME.npy and views/NAME.rows.csv.
+inline constexpr std::array stored_views{"embedding", "pixels", "columns", "activations", "explanations"};
 
 /// Refuses a folder that holds anything but a run, so that `-o` cannot write over other work.
 void check_run_folder(const Path& folder);

@@ -3,68 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "fieldmark/data/text.hpp"
+#include "fieldmark/data/picture.hpp"
+#include "fieldmark/study/individuals.hpp"
+#include "fieldmark/study/model_session.hpp"
 #include "fieldmark/study/sample.hpp"
-#include "fieldmark/subclass/duplicates.hpp"
+#include "fieldmark/study/view_options.hpp"
 
 namespace fieldmark {
 namespace {
 
-/// The place of `--individual` among the user's columns; -1 if the option is not given.
-int individual_column(const Dataset& dataset, const std::string& name) {
-  if (name.empty()) return -1;
-  auto found = std::ranges::find(dataset.columns, name);
-  if (found == dataset.columns.end()) found = std::ranges::find(dataset.columns, name_key(name), name_key);
-  if (found != dataset.columns.end()) return static_cast<int>(found - dataset.columns.begin());
-  throw UsageError("--individual names the column \"{}\", but {} has {}", name, dataset.source.string(),
-                   dataset.columns.empty() ? "no columns besides path, label and split"
-                                           : fmt::format("only {}", fmt::join(dataset.columns, ", ")));
-}
-
-std::vector<int> given_individuals(const Dataset& dataset, int column) {
-  if (column < 0) return {};
-  std::map<std::string, int> numbers;
-  std::vector<int> individuals;
-  for (const Item& item : dataset.items) {
-    const std::string name = tidy_spaces(item.cells[column]);
-    individuals.push_back(name.empty() ? -1 : numbers.try_emplace(name, numbers.size()).first->second);
-  }
-  return individuals;
-}
-
-/// Near-copies are judged against the distance to the fifth neighbour. Where most classes are smaller than
-/// that, it is the distance between classes, and each would pass for one burst. So their means are taken away
-/// first.
-std::vector<int> individuals_of(const Matrix& vectors, const Inputs& inputs) {
-  const Classes& classes = inputs.classes;
-  const std::vector<int>& given = inputs.given_individuals;
-  constexpr std::size_t tiny = 5;
-  const auto members = rows_by_group(classes.labels, static_cast<int>(classes.names.size()));
-  const auto is_tiny = [&](int label) { return members[label].size() <= tiny; };
-  if (2 * std::ranges::count_if(classes.labels, is_tiny) < vectors.rows())
-    return find_individuals(vectors, given);
-  Matrix centred = vectors;
-  for (const Rows& rows : members) {
-    if (rows.size() < 2) continue;
-    const RowVector mean = take_rows(vectors, rows).colwise().mean();
-    for (const int row : rows) centred.row(row) -= mean;
-  }
-  // One file under two labels would now have two vectors.
-  std::map<std::string_view, int> first_rows;
-  for (int row = 0; row < centred.rows(); ++row) {
-    centred.row(row) = centred.row(first_rows.try_emplace(inputs.dataset.items[row].hash, row).first->second);
-  }
-  return find_individuals(centred, given);
-}
-
-bool has_images(const Dataset& dataset) {
-  return std::ranges::any_of(dataset.items, [](const Item& item) { return !item.file.empty(); });
-}
+bool has_images(const Dataset& dataset) { return std::ranges::any_of(dataset.items, has_picture); }
 
 void note_missing_files(const Dataset& dataset, const Progress& progress) {
-  const auto is_missing = [](const Item& item) { return item.file.empty() && !item.path.empty(); };
+  const auto is_missing = [](const Item& item) { return !has_picture(item) && !item.path.empty(); };
   const auto first = std::ranges::find_if(dataset.items, is_missing);
   if (first == dataset.items.end()) return;
   progress.note(fmt::format("Rows whose file cannot be read are used by their vectors alone: {}, first {}.",
@@ -72,6 +24,7 @@ void note_missing_files(const Dataset& dataset, const Progress& progress) {
 }
 
 void load_embedding(Inputs& inputs, const DataOptions& options, const Progress& progress) {
+  if (options.features.empty() && !has_images(inputs.dataset)) return;
   inputs.embedder = std::make_unique<Embedder>(open_embedder(options, progress));
   if (!options.features.empty() &&
       is_from_encoder(inputs.subclass_view(), inputs.dataset, *inputs.embedder)) {
@@ -87,7 +40,52 @@ void load_embedding(Inputs& inputs, const DataOptions& options, const Progress& 
   inputs.embedding = embedding_view(inputs.dataset, *inputs.embedder);
 }
 
+/// What `--view auto` comes to on this data. The user's vectors stand in for the embedding.
+std::string chosen_view(const Dataset& dataset, const DataOptions& data, const ViewOptions& options) {
+  const bool has_features = !data.features.empty();
+  if (options.view == "auto" && options.needs_model()) return "explanations";
+  if (options.view == "auto" && !has_features) {
+    if (dataset.features) return "columns";
+    if (common_stack(dataset.items) != nullptr) return "pixels";
+  }
+  if (options.view == "auto" || options.view == "embedding") return has_features ? "features" : "embedding";
+  return options.view;
+}
+
+/// A model that is trained on the embedding has paid for it, and the groups then get names.
+bool trains_on_embedding(const Dataset& dataset, const DataOptions& data, const ViewOptions& options) {
+  if (!options.needs_model() || !options.model.empty() || !data.features.empty() || dataset.features)
+    return false;
+  if (options.training.train_on != "auto") return options.training.train_on == "embedding";
+  return options.training.side == 0 && common_stack(dataset.items) == nullptr;
+}
+
+/// The split that training draws is the model's own: `describe` plans for itself.
+void load_model(Inputs& inputs, const DataOptions& data, const Needs& needs, const Progress& progress) {
+  std::vector<Split> given(inputs.dataset.source_rows);
+  for (const Item& item : inputs.dataset.items) given[item.source_row] = item.split;
+  inputs.model = std::make_shared<ModelSession>(inputs.dataset, *needs.subclasses, data, progress);
+  if (!needs.embedding) return;
+  for (Item& item : inputs.dataset.items) item.split = given[item.source_row];
+}
+
+void load_model_view(Inputs& inputs, const std::string& view, const ViewOptions& options) {
+  ModelSession& model = *inputs.model;
+  const Rows rows = all_rows(inputs.dataset.items.size());
+  if (view == "activations") inputs.other_view = model.activations(rows);
+  if (view == "explanations")
+    inputs.other_view =
+        model.explanations(rows, options.groups_by_prediction() ? model.predicted() : model.labels());
+}
+
 }  // namespace
+
+void Inputs::identify_individuals(const std::string& column) {
+  classes = classes_of(dataset.items);
+  given_individuals = named_individuals(dataset, column);
+  individuals =
+      joined_individuals(embedding ? embedded() : subclass_view().vectors, dataset.items, given_individuals);
+}
 
 const Matrix& Inputs::embedded() const {
   if (!embedding) throw Error("the images have not been encoded");
@@ -122,21 +120,31 @@ Json Inputs::hashes(std::span<const int> rows, std::size_t limit) const {
 
 Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& needs,
                    const Progress& progress) {
-  const int column = individual_column(dataset, options.individual);
+  named_individuals(dataset, options.individual);  // A wrong name is refused before the work.
+  const ViewOptions* subclasses = needs.subclasses;
+  const std::string view = subclasses != nullptr ? chosen_view(dataset, options, *subclasses) : "";
+  if ((view == "embedding" || view == "pixels") && !has_images(dataset))
+    throw UsageError("--view {} needs images, but {} names none", view, dataset.source.string());
+  const bool needs_embedding = needs.embedding || view == "embedding" ||
+                               (subclasses != nullptr && trains_on_embedding(dataset, options, *subclasses));
   Inputs inputs{.dataset = std::move(dataset), .seed = options.seed};
-  if (!options.features.empty()) {
+  if (!options.features.empty() && (needs_embedding || view == "features")) {
     inputs.other_view = feature_view(inputs.dataset, options.features);
     note_missing_files(inputs.dataset, progress);
-  } else if (needs.subclass_view == "pixels") {
+  } else if (view == "columns") {
+    inputs.other_view = column_view(inputs.dataset);
+  } else if (view == "pixels") {
     inputs.other_view = pixel_view(inputs.dataset, progress);
   }
-  if (needs.embedding || !inputs.other_view) load_embedding(inputs, options, progress);
+  if (needs_embedding) load_embedding(inputs, options, progress);
+  if (subclasses != nullptr && subclasses->needs_model()) load_model(inputs, options, needs, progress);
   report_skipped(inputs.dataset, progress);
+  if (inputs.embedding) inputs.embedding->align_with(inputs.dataset);
   if (inputs.other_view) inputs.other_view->align_with(inputs.dataset);
-  inputs.classes = classes_of(inputs.dataset.items);
-  inputs.given_individuals = given_individuals(inputs.dataset, column);
-  inputs.individuals =
-      individuals_of(inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors, inputs);
+  if (inputs.model) load_model_view(inputs, view, *subclasses);
+  if (!inputs.embedding && !inputs.other_view)
+    throw Error("{} names no images, so no phrase can be scored", inputs.dataset.source.string());
+  inputs.identify_individuals(options.individual);
   return inputs;
 }
 

@@ -12,6 +12,9 @@
 
 namespace fieldmark {
 
+class ModelSession;
+struct ViewOptions;
+
 /// What the parts of a job work on. Row n of everything here is item n of the dataset.
 struct Inputs {
   Dataset dataset;
@@ -24,8 +27,14 @@ struct Inputs {
   std::optional<View> embedding;
   std::unique_ptr<Embedder> embedder;
 
-  /// Pixels or the user's vectors, where subclasses are sought in those.
+  /// The view in which subclasses are sought, where that is not the embedding.
   std::optional<View> other_view;
+
+  /// Set where the job has a model, given or trained.
+  std::shared_ptr<ModelSession> model;
+
+  /// Fills in the classes and individuals, from the dataset and its views. `column` is `--individual`.
+  void identify_individuals(const std::string& column);
 
   [[nodiscard]] const Matrix& embedded() const;
   [[nodiscard]] const View& subclass_view() const;
@@ -43,11 +52,11 @@ struct Inputs {
 /// Which views a job cannot do without.
 struct Needs {
   bool embedding = false;
-  std::string subclass_view;  ///< As in `ViewOptions`; "" if no subclasses are sought.
+  const ViewOptions* subclasses = nullptr;  ///< Null if none are sought.
 };
 
-/// Reads or encodes the views. With `--features` that are not the encoder's and no images, `embedding` stays
-/// unset.
+/// Reads, encodes or explains the views. With no images, and no `--features` that are the encoder's,
+/// `embedding` stays unset.
 Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& needs, const Progress& progress);
 
 }  // namespace fieldmark

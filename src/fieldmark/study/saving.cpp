@@ -1,6 +1,7 @@
 #include "fieldmark/study/saving.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "fieldmark/base/hash.hpp"
@@ -15,6 +16,8 @@
 namespace fieldmark {
 namespace {
 
+constexpr std::array part_names{"describe", "subclasses", "compare", "bridge"};
+
 /// The same for the same images under the same labels.
 std::string fingerprint(const Inputs& inputs) {
   std::string text;
@@ -22,12 +25,6 @@ std::string fingerprint(const Inputs& inputs) {
     text += inputs.dataset.items[row].hash + inputs.dataset.items[row].label + '\n';
   }
   return sha256(text).substr(0, 16);
-}
-
-/// Data that lies in the run's folder, as the demo's does, is found again when the folder moves.
-std::string stored_path(const Path& path, const Path& folder) {
-  const Path run = real_path(folder);
-  return is_inside(path, run) ? path.lexically_relative(run) : path;
 }
 
 Json data_json(const Inputs& inputs, const Path& folder) {
@@ -44,7 +41,7 @@ Json data_json(const Inputs& inputs, const Path& folder) {
           {"columns", dataset.columns},
           {"notes", dataset.notes},
           {"skipped", skipped},
-          {"leaks", find_leaks(inputs)}};
+          {"leaks", inputs.embedding || inputs.other_view ? find_leaks(inputs) : Json::array()}};
 }
 
 /// Whether half the images of the smaller set are in the other.
@@ -69,7 +66,7 @@ void stage_view(RunUpdate& update, const View& view, const Dataset& dataset) {
 /// The view in which subclasses were sought belongs to that part, and a view that no part uses goes. The
 /// user's own vectors are not copied. `kept` holds the parts that this job leaves alone.
 void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept) {
-  for (const std::string name : {"embedding", "pixels"}) {
+  for (const std::string name : stored_views) {
     if (kept.contains("subclasses") && kept["subclasses"].at("view") == name) continue;
     const auto& view = name == "embedding" ? inputs.embedding : inputs.other_view;
     if (view && view->name == name) {
@@ -89,16 +86,23 @@ void check_destination(const Path& folder, const Dataset& dataset, const std::ve
   for (const Path& file : run_files(folder)) protect_inputs(file, {}, tables);
 }
 
-void check_kept_part(const Path& folder, const std::string& name, const Dataset& dataset) {
+void check_kept_parts(const Path& folder, const std::vector<std::string>& fresh, const Dataset& dataset) {
   if (!exists(folder / "result.json")) return;
   const Json earlier = read_result(folder);
-  if (!earlier.contains(name) || earlier.at("data").at("source") == stored_path(dataset.source, folder))
+  const auto kept = std::ranges::find_if(part_names.rbegin(), part_names.rend(), [&](const char* name) {
+    return earlier.contains(name) && std::ranges::count(fresh, name) == 0;
+  });
+  if (kept == part_names.rend() || earlier.at("data").at("source") == stored_path(dataset.source, folder))
     return;
-  if (!is_mostly_shared(read_image_table(folder), dataset)) {
-    throw Error(
-        "{} holds the result of `{}` on other images; choose another folder, or replace it all with `run`",
-        folder.string(), name);
-  }
+  if (is_mostly_shared(read_image_table(folder), dataset)) return;
+  const bool run_replaces_all = !earlier.contains("compare") && !earlier.contains("bridge");
+  throw Error("{} holds the result of `{}` on other images; choose another folder{}", folder.string(), *kept,
+              run_replaces_all ? ", or replace it all with `run`" : "");
+}
+
+std::string stored_path(const Path& path, const Path& folder) {
+  const Path run = real_path(folder);
+  return is_inside(path, run) ? path.lexically_relative(run) : path;
 }
 
 Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>& parts,
@@ -108,7 +112,7 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
   const Table earlier_images = parts.size() < 2 ? read_image_table(folder) : Table();
   Json result{
       {"format", format_version}, {"fieldmark", FIELDMARK_VERSION}, {"data", data_json(inputs, folder)}};
-  for (const std::string name : {"describe", "subclasses"}) {
+  for (const std::string name : part_names) {
     if (!earlier.contains(name) || std::ranges::count(parts, name, &Part::name) > 0) continue;
     result[name] = earlier[name];
     if (earlier[name].at("fingerprint") != result["data"]["fingerprint"]) {
@@ -122,15 +126,16 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
   Columns columns;
   for (const Part& part : parts) {
     result[part.name] = part.result;
-    result[part.name]["fingerprint"] = fingerprint(inputs);
+    result[part.name]["fingerprint"] = Json(result["data"]["fingerprint"]);
     columns.insert(part.columns.begin(), part.columns.end());
     for (const auto& [name, text] : part.texts) write_file(update.stage(name), text);
     for (const auto& [name, matrix] : part.matrices) write_npy(update.stage(name), matrix);
   }
   const Thumbnails thumbnails = make_thumbnails(result, inputs.dataset, read_thumbnails(folder), progress);
   write_file(update.stage("thumbnails.json"), to_text(thumbnails));
-  write_file(update.stage("images.csv"), to_csv(image_table(inputs.dataset, columns, earlier_images)));
-  write_file(update.stage("report.html"), render_report(result, thumbnails));
+  const Table images = image_table(inputs.dataset, columns, earlier_images);
+  write_file(update.stage("images.csv"), to_csv(images));
+  write_file(update.stage("report.html"), render_report(folder, result, thumbnails, images));
   write_file(update.stage("result.json"), to_text(result, 1) + "\n");
   update.commit();
   return result;

@@ -4,15 +4,17 @@
 
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/store/format.hpp"
+#include "fieldmark/study/class_maps.hpp"
 #include "fieldmark/study/covariates.hpp"
+#include "fieldmark/study/introspection.hpp"
 #include "fieldmark/study/naming.hpp"
+#include "fieldmark/study/subclass_columns.hpp"
 #include "fieldmark/subclass/wrong_labels.hpp"
 
 namespace fieldmark {
 namespace {
 
-/// Subclasses and the factor's levels are numbered from 1 for people; none is "".
-std::string number_text(int index) { return index < 0 ? "" : std::to_string(index + 1); }
+/// Subclasses and the factor's levels are numbered from 1 for people; none is null.
 Json number_json(int index) { return index < 0 ? Json() : Json(index + 1); }
 
 /// The subclasses, or the sides of an unsure split, as places in the tree.
@@ -89,12 +91,14 @@ class SubclassReport {
     const std::vector<Rows> groups = rows_of(take(of_class.tree, offered_groups(of_class)));
     const bool is_unsure = of_class.verdict == Verdict::unsure;
     const FoundMarks names = name(groups);
+    const Rows rows = of_class.tree.empty() ? Rows() : of_class.tree.front().rows;
     return {{"name", inputs_->classes.names[label]},
             {"verdict", name_of(of_class.verdict)},
             {"rank", of_class.rank},
             {"strength", figure(of_class.strength)},
             {"p_value", figure(of_class.p_value)},
-            {"images", of_class.tree.front().rows.size()},
+            {"images", rows.size()},
+            {"examples", inputs_->hashes(rows, 4)},
             {"individuals", of_class.individuals},
             {"smallest_visible", of_class.smallest_visible},
             {"groups", is_unsure ? Json::array() : subclass_entries(of_class, groups, names)},
@@ -204,10 +208,17 @@ void add_confounds(Json& classes, const Inputs& inputs, const Subclasses& found)
   }
 }
 
-Json wrong_labels(const Inputs& inputs, const Subclasses& found) {
+/// An explanation is made for the label, and so cannot be a witness against it.
+WrongLabels wrong_labels(const Inputs& inputs, const Subclasses& found) {
+  const auto search = [&](const Matrix& vectors) {
+    return find_wrong_labels(vectors, inputs.classes.labels, inputs.individuals, found);
+  };
+  if (inputs.subclass_view().name != "explanations") return search(inputs.subclass_view().vectors);
+  return inputs.embedding ? search(inputs.embedded()) : WrongLabels();
+}
+
+Json wrong_labels_json(const Inputs& inputs, const WrongLabels& wrong) {
   const auto& names = inputs.classes.names;
-  const WrongLabels wrong =
-      find_wrong_labels(inputs.subclass_view().vectors, inputs.classes.labels, inputs.individuals, found);
   Json json{{"images", Json::array()}, {"subclasses", Json::array()}};
   for (const auto& [row, looks_like, confidence] : wrong.images) {
     const Item& item = inputs.dataset.items[row];
@@ -226,40 +237,61 @@ Json wrong_labels(const Inputs& inputs, const Subclasses& found) {
   return json;
 }
 
-Columns columns(const Subclasses& found, const Subclasses& offered) {
-  Columns columns;
-  for (std::size_t row = 0; row < found.rows.size(); ++row) {
-    const Membership& member = found.rows[row];
-    columns["unsure_group"].push_back(member.subclass < 0 ? number_text(offered.rows[row].subclass) : "");
-    columns["subclass"].push_back(number_text(member.subclass));
-    columns["subclass_confidence"].push_back(member.subclass < 0 ? ""
-                                                                 : fmt::format("{:.3f}", member.confidence));
-    columns["role"].emplace_back(name_of(member.role));
-    columns["factor"].push_back(number_text(member.factor_level));
+/// The paper clusters only images that the model has not learned from.
+Rows paper_rows(const Inputs& inputs) {
+  if (inputs.model) return inputs.model->held_out();
+  Rows rows = all_rows(inputs.dataset.items.size());
+  if (std::ranges::count(inputs.dataset.items, Split::test, &Item::split) > 0)
+    std::erase_if(rows, [&](int row) { return inputs.dataset.items[row].split != Split::test; });
+  return rows;
+}
+
+Classes clustered_classes(const Inputs& inputs, const ViewOptions& options) {
+  Classes classes = inputs.classes;
+  if (options.groups_by_prediction()) {
+    classes.labels = predicted_classes(*inputs.model, classes);
+    if (std::ranges::max(classes.labels) < 0)
+      throw Error("the model predicts none of the data's classes; give --group-by label, or --head fit");
   }
-  return columns;
+  if (options.cluster != "paper") return classes;
+  std::vector<int> labels(classes.labels.size(), -1);
+  for (const int row : paper_rows(inputs)) labels[row] = classes.labels[row];
+  return {classes.names, labels};
 }
 
 }  // namespace
 
-Part subclass_part(const Inputs& inputs, const Words& words, const Progress& progress) {
+Part subclass_part(const Inputs& inputs, const Words& words, const ViewOptions& options,
+                   const Progress& progress) {
   const Stopwatch stopwatch;
-  const int class_count = static_cast<int>(inputs.classes.names.size());
-  const Subclasses found = find_subclasses(inputs.subclass_view().vectors, inputs.classes.labels, class_count,
-                                           inputs.individuals, {inputs.seed}, progress);
+  const Clustering clustering = cluster_view(inputs.subclass_view(), clustered_classes(inputs, options),
+                                             inputs.individuals, options, inputs.seed, progress);
+  const Subclasses& found = clustering.found;
   const double seconds = stopwatch.seconds();
   const SubclassReport report(inputs, words, found);
   Json classes = Json::array();
-  for (int label = 0; label < class_count; ++label) classes.push_back(report.class_entry(label));
+  for (int label = 0; label < std::ssize(found.classes); ++label)
+    classes.push_back(report.class_entry(label));
   const Subclasses offered = with_unsure_splits(found);
   add_confounds(classes, inputs, offered);
+  add_class_maps(classes, inputs, found);
+  const bool by_prediction = options.groups_by_prediction();
+  const bool judges_labels = options.cluster != "paper" && !by_prediction;
+  Json result{{"view", inputs.subclass_view().name},
+              {"cluster", options.cluster},
+              {"group_by", by_prediction ? "predicted" : "label"},
+              {"classes", std::move(classes)},
+              {"factor", report.factor()},
+              {"wrong_labels",
+               wrong_labels_json(inputs, judges_labels ? wrong_labels(inputs, found) : WrongLabels())},
+              {"seconds", {{"search", figure(seconds)}}}};
+  if (!clustering.paper.is_null()) result["paper"] = clustering.paper;
+  if (inputs.model)
+    add_introspection(result, inputs, offered,
+                      by_prediction ? inputs.model->predicted() : inputs.model->labels());
   return {.name = "subclasses",
-          .result = {{"view", inputs.subclass_view().name},
-                     {"classes", classes},
-                     {"factor", report.factor()},
-                     {"wrong_labels", wrong_labels(inputs, found)},
-                     {"seconds", {{"search", figure(seconds)}}}},
-          .columns = columns(found, offered)};
+          .result = std::move(result),
+          .columns = subclass_columns(inputs, clustering, offered)};
 }
 
 }  // namespace fieldmark

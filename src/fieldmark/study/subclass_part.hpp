@@ -2,11 +2,13 @@
 
 #include "fieldmark/study/inputs.hpp"
 #include "fieldmark/study/part.hpp"
+#include "fieldmark/study/view_options.hpp"
 #include "fieldmark/study/words.hpp"
 
 namespace fieldmark {
 
 /// The `subclasses` part of a run: verdicts, named groups, what they follow, and labels that look wrong.
-Part subclass_part(const Inputs& inputs, const Words& words, const Progress& progress);
+Part subclass_part(const Inputs& inputs, const Words& words, const ViewOptions& options,
+                   const Progress& progress);
 
 }  // namespace fieldmark

@@ -1,13 +1,15 @@
 #include "fieldmark/study/views.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/tally.hpp"
 #include "fieldmark/data/npy.hpp"
+#include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
-#include "fieldmark/encoder/packing.hpp"
+#include "fieldmark/study/sample.hpp"
 
 namespace fieldmark {
 namespace {
@@ -42,13 +44,18 @@ View embedding_view(Dataset& dataset, Embedder& embedder) {
 }
 
 View pixel_view(Dataset& dataset, const Progress& progress) {
+  if (common_stack(dataset.items) != nullptr) {
+    View view{"pixels", stack_pixels(dataset.items), source_rows_of(dataset)};
+    hash_with_vectors(dataset.items, view.vectors);
+    return view;
+  }
   constexpr int side = 24;
   View view{"pixels", Matrix(dataset.items.size(), side * side * 3), source_rows_of(dataset)};
   std::vector<std::string> reasons(dataset.items.size());
   Tally tally(progress, "Reading pixels", dataset.items.size());
   parallel_for(dataset.items.size(), [&](int row) {
     reasons[row] = failure_of([&] {
-      const std::string bytes = read_file(dataset.items[row].file);
+      const std::string bytes = picture_bytes(dataset.items[row]);
       dataset.items[row].hash = sha256(bytes);
       std::ranges::copy(decode_square(bytes, side).pixels, view.vectors.row(row).begin());
     });
@@ -69,20 +76,31 @@ View feature_view(Dataset& dataset, const Path& file) {
                 exists(rows_file) ? fmt::format(". Give {} as DATA", rows_file.string()) : "");
   }
   view.align_with(dataset);
-  parallel_for(dataset.items.size(), [&](int row) {
-    Item& item = dataset.items[row];
-    if (!item.file.empty() && failure_of([&] { item.hash = sha256_of_file(item.file); }).empty()) return;
-    item.file.clear();
-    item.hash = sha256(pack_vector(view.vectors.row(row)));
-  });
+  hash_with_vectors(dataset.items, view.vectors);
   return view;
+}
+
+View column_view(Dataset& dataset) {
+  View view{"columns", feature_values(*dataset.features, dataset.items), source_rows_of(dataset)};
+  hash_with_vectors(dataset.items, view.vectors);
+  standardise(view.vectors);
+  return view;
+}
+
+void standardise(Matrix& columns) {
+  for (auto column : columns.colwise()) {
+    Eigen::ArrayXd values = column.cast<double>();
+    values -= values.mean();
+    const double deviation = std::sqrt(values.square().mean());
+    column = (values / (deviation > 0 ? deviation : 1)).cast<float>();
+  }
 }
 
 bool is_from_encoder(const View& features, const Dataset& dataset, Embedder& embedder) {
   // Vectors of another model, even of the same width, have cosines near 0 with ours.
   Dataset few;
   for (int row = 0; row < std::ssize(dataset.items) && few.items.size() < 4; ++row) {
-    if (!dataset.items[row].file.empty()) few.items.emplace_back(dataset.items[row]).source_row = row;
+    if (has_picture(dataset.items[row])) few.items.emplace_back(dataset.items[row]).source_row = row;
   }
   const View own = embedding_view(few, embedder);
   if (own.vectors.rows() > 0) {

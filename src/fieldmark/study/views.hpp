@@ -26,6 +26,10 @@ View pixel_view(Dataset& dataset, const Progress& progress);
 /// The user's own vectors, as they are. An item without a readable file is known by the hash of its vector.
 View feature_view(Dataset& dataset, const Path& file);
 
+/// The columns of a numeric table, each scaled to unit variance, since their units differ.
+View column_view(Dataset& dataset);
+void standardise(Matrix& columns);
+
 /// Whether the user's vectors are this encoder's, without which they cannot be compared with phrases.
 bool is_from_encoder(const View& features, const Dataset& dataset, Embedder& embedder);
 

@@ -33,20 +33,22 @@ fieldmark_part(report PUBLIC fieldmark_store)
 fieldmark_part(study
   PUBLIC fieldmark_store
   PRIVATE fieldmark_model fieldmark_explain fieldmark_llm fieldmark_subclass fieldmark_demo fieldmark_report)
-fieldmark_part(server PUBLIC fieldmark_study PRIVATE fieldmark_report fieldmark_subclass PkgConfig::httplib OpenSSL::Crypto)
+fieldmark_part(server PUBLIC fieldmark_study PRIVATE PkgConfig::httplib OpenSSL::Crypto)
 
 file(GLOB_RECURSE lexicon CONFIGURE_DEPENDS lexicon/*.json)
 fieldmark_embed(marks lexicon ${lexicon})
 
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS web/src/*)
 set(viewer ${PROJECT_BINARY_DIR}/generated/viewer.js ${PROJECT_BINARY_DIR}/generated/viewer.css)
+set(live ${PROJECT_BINARY_DIR}/generated/live.js ${PROJECT_BINARY_DIR}/generated/live.css)
 add_custom_command(
-  OUTPUT ${viewer}
-  COMMAND node_modules/.bin/esbuild viewer=src/main.tsx --bundle --minify --log-level=warning --loader:.woff2=dataurl
-          --outdir=${PROJECT_BINARY_DIR}/generated
+  OUTPUT ${viewer} ${live}
+  COMMAND node_modules/.bin/esbuild viewer=src/main.tsx live=src/live/main.tsx --bundle --minify --log-level=warning
+          --loader:.woff2=dataurl --outdir=${PROJECT_BINARY_DIR}/generated
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web
   DEPENDS ${viewer_sources} web/package-lock.json)
 fieldmark_embed(report viewer ${viewer})
+fieldmark_embed(server live ${live})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(fieldmark_cli ${cli_sources})

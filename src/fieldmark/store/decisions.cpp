@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "fieldmark/base/hash.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/store/format.hpp"
+#include "fieldmark/store/run_folder.hpp"
 
 namespace fieldmark {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 using Action = Decision::Action;
 using Keys = std::vector<std::string_view>;
 
+constexpr const char* file_name = "decisions.json";
 constexpr std::array<std::string_view, 4> action_names{"rename", "merge", "reject", "move"};
 
 /// The keys that an action needs, besides "action".
@@ -85,19 +88,58 @@ Decision parse_decision(const Json& json, const std::string& place) {
   return decision;
 }
 
+std::vector<Decision> parse_decisions(const Json& json, const Path& file) {
+  check_format(json, file);
+  if (!json.contains("decisions") || !json["decisions"].is_array())
+    throw Error(R"({} needs a list named "decisions")", file.string());
+  std::vector<Decision> decisions;
+  for (const Json& entry : json["decisions"])
+    decisions.push_back(
+        parse_decision(entry, fmt::format("{}, decision {}", file.string(), decisions.size() + 1)));
+  return decisions;
+}
+
+/// What the file holds, with any keys that a person has added at its top.
+Json checked_content(const Path& file) {
+  if (!exists(file)) return {{"format", format_version}};
+  try {
+    return parse_json(read_text(file).utf8, file.string(), [&](Json json) {
+      parse_decisions(json, file);
+      return json;
+    });
+  } catch (const Error& failure) {
+    throw DecisionsConflict("nothing is saved over a file with a mistake in it; mend it, then reload: {}",
+                            failure.what());
+  }
+}
+
 }  // namespace
 
 std::vector<Decision> read_decisions(const Path& file) {
-  return parse_json(read_text(file).utf8, file.string(), [&](const Json& json) {
-    check_format(json, file);
-    if (!json.contains("decisions") || !json["decisions"].is_array())
-      throw Error(R"({} needs a list named "decisions")", file.string());
-    std::vector<Decision> decisions;
-    for (const Json& entry : json["decisions"])
-      decisions.push_back(
-          parse_decision(entry, fmt::format("{}, decision {}", file.string(), decisions.size() + 1)));
-    return decisions;
-  });
+  return parse_json(read_text(file).utf8, file.string(),
+                    [&](const Json& json) { return parse_decisions(json, file); });
+}
+
+std::string decisions_revision(const Path& folder) {
+  const Path file = folder / file_name;
+  return is_regular_file(file) ? sha256_of_file(file) : "none";
+}
+
+std::string save_decisions(const Path& folder, const Json& content, const std::string& revision) {
+  parse_decisions(content, file_name);
+  RunUpdate update(folder);
+  if (decisions_revision(folder) != revision) {
+    throw DecisionsConflict(
+        "{} was changed by hand or in another tab since this page read it, and is left as it is; reload the "
+        "page to go on from there",
+        file_name);
+  }
+  Json saved = checked_content(folder / file_name);
+  saved["decisions"] = content["decisions"];
+  const std::string text = to_text(saved, 2) + "\n";
+  write_file(update.stage(file_name), text);
+  update.commit();
+  return sha256(text);
 }
 
 }  // namespace fieldmark

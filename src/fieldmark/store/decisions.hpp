@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "fieldmark/base/files.hpp"
+#include "fieldmark/base/json.hpp"
 
 namespace fieldmark {
 
@@ -24,5 +24,18 @@ struct Decision {
 
 /// Reads a decisions.json. People write these, so a key that means nothing is an error.
 std::vector<Decision> read_decisions(const Path& file);
+
+/// A save that would have lost what the file holds.
+class DecisionsConflict : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Names the present content of a run's decisions.json, or its absence.
+std::string decisions_revision(const Path& folder);
+
+/// Checks `content`, makes its list that of the run's decisions.json, and gives the new revision. Refuses if
+/// the file is no longer at `revision`, or cannot be read.
+std::string save_decisions(const Path& folder, const Json& content, const std::string& revision);
 
 }  // namespace fieldmark

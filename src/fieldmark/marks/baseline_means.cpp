@@ -28,6 +28,7 @@ struct ClassLoss {
 
 BestMeans::BestMeans(const MatrixView& vectors, const Examples& examples, int marks)
     : vectors_(vectors),
+      common_(vectors.colwise().mean().normalized()),
       examples_(&examples),
       marks_(marks),
       offers_(examples.class_count),
@@ -102,7 +103,8 @@ void BestMeans::improve_class(int label, int first_offer, const RowVector& oppos
 Matrix BestMeans::directions() const {
   Matrix errors = -softmax(scale_ * means_);
   for (int row = 0; row < errors.cols(); ++row) errors(examples_->labels[row], row) += 1;
-  return product(Matrix(errors * examples_->weights.asDiagonal()), vectors_);
+  const Matrix steepest = product(Matrix(errors * examples_->weights.asDiagonal()), vectors_);
+  return steepest - steepest * common_.transpose() * common_;
 }
 
 std::vector<PhraseList> BestMeans::lists() const {

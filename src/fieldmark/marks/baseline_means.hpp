@@ -20,7 +20,9 @@ class BestMeans {
   /// again. Every class must have had an offer. With `all`, offers that it has already weighed count too.
   void improve(bool all);
 
-  /// For each class, the direction in which moving the mean of its phrases lowers the loss fastest.
+  /// For each class, the direction in which moving the mean of its phrases lowers the loss fastest. What all
+  /// images share is left out: it would swamp the rest, and only sets a class's level, which `improve` sees
+  /// to.
   [[nodiscard]] Matrix directions() const;
 
   [[nodiscard]] std::vector<PhraseList> lists() const;
@@ -36,6 +38,7 @@ class BestMeans {
   void improve_class(int label, int first_offer, const RowVector& opposition);
 
   MatrixView vectors_;
+  RowVector common_;  ///< The direction of their mean.
   const Examples* examples_;
   int marks_;
   std::vector<Offers> offers_;

@@ -21,6 +21,9 @@ struct TokenSpace {
   std::function<Matrix(const Matrix& tokens, const Matrix& directions)> gradient;
 };
 
+/// The passes that a class needs for its phrases to be better than random ones.
+inline constexpr int fewest_token_steps = 8;
+
 struct TokenSearchOptions {
   int marks = 6;   ///< The most phrases of a class.
   int length = 4;  ///< Tokens in a phrase.
@@ -33,8 +36,8 @@ struct FoundTokens {
   int passes = 0;
 };
 
-/// A budget of a minute or two on a laptop, for a tower that computes `positions` tokens a phrase. With many
-/// classes it is more, since each needs a few steps.
+/// A budget of a few minutes at most on a laptop, for a tower that computes `positions` tokens a phrase. With
+/// many classes it is more, since each needs a few steps.
 int usual_token_passes(int classes, int positions);
 
 /// The paper's gradient baseline: each token is a distribution over all words, which follows the gradient of

@@ -12,7 +12,7 @@ from bench.machine import describe_machine
 
 USUAL_SECTIONS = (
     *("speed", "cold", "marks", "truth", "drawn", "subclasses", "nulls", "scale"),
-    *("explain", "train", "bridge", "clip", "compare", "viewer", "serve"),
+    *("explain", "train", "bridge", "beyond", "clip", "compare", "viewer", "serve"),
 )
 # CIFAR-10 confirms a finished method. Run routinely, it would become one more development set.
 SECTIONS = (*USUAL_SECTIONS, "cifar")

@@ -78,7 +78,8 @@ std::shared_ptr<ov::Model> forward_graph(const ov::Model& model, const BackwardT
 
 BackwardRules standard_rules() {
   BackwardRules rules;
-  for (const auto part : {elementwise_rules, mixing_rules, movement_rules, convolution_rules, pooling_rules})
+  for (const auto part :
+       {activation_rules, arithmetic_rules, mixing_rules, movement_rules, convolution_rules, pooling_rules})
     rules.merge(part());
   return rules;
 }

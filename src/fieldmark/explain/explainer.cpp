@@ -114,12 +114,13 @@ class GraphExplainer::Engine {
       }
       place(result.logits, inputs.rows(), first, block.kept.front().topRows(count));
       place(result.heat, inputs.rows(), first, heat(block, values));
-      if (plan_.layout) values = plan_.layout->by_channel(values);
+      if (plan_.layer) values = plan_.layer->by_channel(values);
       place(result.relevance, inputs.rows(), first, values);
     }
-    if (plan_.layout)
-      std::tie(result.heat_height, result.heat_width) =
-          std::pair(plan_.layout->height(), plan_.layout->width());
+    if (plan_.layer) {
+      result.heat_height = plan_.layer->layout().grid_height;
+      result.heat_width = plan_.layer->layout().grid_width;
+    }
     return result;
   }
 
@@ -247,9 +248,9 @@ class GraphExplainer::Engine {
   }
 
   [[nodiscard]] Matrix heat(const Block& block, const Matrix& values) const {
-    if (!plan_.layout) return Matrix(block.count, 0);
-    if (references_.rows() > 0) return plan_.layout->by_position(values);
-    return plan_.layout->by_position(values.cwiseProduct(block.kept[plan_.end_index].topRows(block.count)));
+    if (!plan_.layer) return Matrix(block.count, 0);
+    if (references_.rows() > 0) return plan_.layer->by_position(values);
+    return plan_.layer->by_position(values.cwiseProduct(block.kept[plan_.end_index].topRows(block.count)));
   }
 
   Matrix references_;

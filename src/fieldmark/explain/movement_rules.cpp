@@ -14,7 +14,10 @@ namespace {
 void same_order(BackwardStep& step) { step.send(0, step.multipliers()); }
 
 void conversion(BackwardStep& step) {
-  if (!step.input().get_element_type().is_real()) step.refuse("from whole numbers");
+  const auto from = step.input().get_element_type();
+  const auto to = step.output().get_element_type();
+  if (from != ov::element::boolean && !(from.is_real() && to.is_real()))
+    step.refuse("to or from whole numbers");
   same_order(step);
 }
 
@@ -140,8 +143,8 @@ BackwardRules movement_rules() {
                       {"Transpose", transposition}};
   for (const char* type : {"Identity", "Reshape", "Squeeze", "Unsqueeze"}) rules[type] = same_order;
   for (const char* type :
-       {"Broadcast", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Pad", "Roll", "Select",
-        "ShuffleChannels", "Slice", "SpaceToDepth", "Split", "StridedSlice", "Tile", "VariadicSplit"}) {
+       {"Broadcast", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Pad", "Roll", "ShuffleChannels",
+        "Slice", "SpaceToDepth", "Split", "StridedSlice", "Tile", "VariadicSplit"}) {
     rules[type] = rearrangement;
   }
   return rules;

@@ -93,7 +93,6 @@ void share_budget(ExplanationPlan& plan, std::int64_t budget, std::int64_t kept,
 ExplanationPlan::ExplanationPlan(const ov::Model& original, const ExplainerSettings& settings,
                                  Eigen::Index reference_count)
     : model(simplified_model(original)), end(model->get_parameters().front()) {
-  const bool of_image = end.get_shape().size() == 4;
   BackwardOptions options{.with_reference = reference_count > 0};
   if (!settings.layer.empty()) {
     end = tensor_named(*model, settings.layer);
@@ -104,7 +103,7 @@ ExplanationPlan::ExplanationPlan(const ov::Model& original, const ExplainerSetti
   options.also_keep = {dense_entry ? dense_entry->input() : end};
   end_index = options.also_keep.front() == model->get_results().front()->input_value(0) ? 0 : 1;
   graph = build_backward(*model, standard_rules(), options);
-  if (!settings.layer.empty()) layout.emplace(end, of_image);
+  if (!settings.layer.empty()) layer.emplace(end, model->get_parameters().front());
 
   const std::int64_t kept = kept_size(graph);
   rows = static_cast<int>(

@@ -8,7 +8,7 @@
 #include "fieldmark/explain/backward.hpp"
 #include "fieldmark/explain/dense_entry.hpp"
 #include "fieldmark/explain/explainer.hpp"
-#include "fieldmark/explain/layout.hpp"
+#include "fieldmark/explain/layer_sums.hpp"
 
 namespace fieldmark {
 
@@ -20,7 +20,7 @@ struct ExplanationPlan {
 
   std::shared_ptr<ov::Model> model;  ///< Simplified.
   Node end;                          ///< The tensor to explain.
-  std::optional<LayerLayout> layout;
+  std::optional<LayerSums> layer;
   std::optional<DenseEntry> dense_entry;
   BackwardGraph graph;
   std::size_t end_index = 0;  ///< Among the kept tensors, the one whose change relevance multiplies.

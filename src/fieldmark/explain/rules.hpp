@@ -7,8 +7,14 @@
 // reference coincide, m is the gradient.
 namespace fieldmark {
 
-/// Activations and arithmetic.
-BackwardRules elementwise_rules();
+/// The rescale rule's multiplier for max(x, 0).
+Node rectifier_slope(const ValuePair& x);
+
+/// Functions of one value.
+BackwardRules activation_rules();
+
+/// Functions of two or three values, with broadcasting.
+BackwardRules arithmetic_rules();
 
 /// Matrix products, reductions and softmax.
 BackwardRules mixing_rules();

@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("sections", nargs="*", default=USUAL_SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
     add("--data", type=Path, default=ROOT.parent / "shared/data", help="the folder of image sets")
     add("--output", type=Path, default=ROOT / "build/bench", help="the folder for tables and runs")
-    add("--encoder", default=DEFAULT_ENCODER, help="or a folder with a SigLIP model")
+    add("--encoder", default=DEFAULT_ENCODER, help="a SigLIP or CLIP model, by name or folder")
     add("--peer-seconds", type=positive, default=600, help="after this, a timed peer is extrapolated")
     add("--peer-seeds", type=positive, default=2, help="how many seeds of merged birds the peers get")
     add("--peer-null-sets", type=positive, default=8, help="how many sets of single blobs the peers get")

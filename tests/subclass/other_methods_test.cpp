@@ -6,6 +6,7 @@
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/subclass/agreement.hpp"
 #include "fieldmark/subclass/dbscan.hpp"
+#include "fieldmark/subclass/evening.hpp"
 #include "fieldmark/subclass/gaussians.hpp"
 #include "fieldmark/subclass/layout.hpp"
 #include "fieldmark/subclass/mixture.hpp"
@@ -171,6 +172,31 @@ TEST(Mixtures, MeasureTheValleyOfTwoUnitGaussians) {
   };
   EXPECT_NEAR(ridge_depth(at(0), at(6)), 2 * std::exp(-4.5), 1e-3);
   EXPECT_NEAR(ridge_depth(at(0), at(1.9)), 1, 1e-4);  // One peak, up to a distance of 2.
+}
+
+TEST(Evening, UncoversGroupsThatLoudColumnsDrown) {
+  Planted planted(60);
+  std::map<int, float> shifts;
+  for (int axis = 40; axis < 60; ++axis) shifts[axis] = 5;
+  planted.add_blob(0, 150);
+  planted.add_blob(0, 150, shifts);
+  planted.vectors.leftCols(40) *= 15;
+  EXPECT_NE(planted.search().classes[0].verdict, Verdict::splits);
+  planted.vectors = with_even_columns(planted.vectors, planted.labels, 1);
+  EXPECT_TRUE(planted.is_recovered(planted.search(), 0));
+}
+
+TEST(Evening, MakesNoGroupsOfOneBlobAboutZero) {
+  int splits = 0;
+  for (int seed = 0; seed < 40; ++seed) {
+    Planted planted(20, seed);
+    const Matrix loadings = normal_matrix(1, 20, planted.random).array().exp();
+    planted.add(0, product(normal_matrix(200, 1, planted.random), loadings) +
+                       0.1 * normal_matrix(200, 20, planted.random));
+    planted.vectors = with_even_columns(planted.vectors, planted.labels, 1);
+    splits += planted.search().classes[0].verdict == Verdict::splits ? 1 : 0;
+  }
+  EXPECT_LE(splits, 4);  // The nominal 5% gives 2, and a signed square root over 20.
 }
 
 TEST(Layout, KeepsGroupsApartInTheUnitSquare) {

@@ -1,6 +1,7 @@
 #include "fieldmark/study/clustering.hpp"
 
 #include "fieldmark/study/paper_json.hpp"
+#include "fieldmark/subclass/evening.hpp"
 #include "fieldmark/subclass/mixture.hpp"
 
 namespace fieldmark {
@@ -28,8 +29,12 @@ Clustering cluster_view(const View& view, const Classes& classes, std::span<cons
         find_mixtures(view.vectors, mixture_points(view.vectors, classes.labels, count, individuals));
     return {std::move(found), classes.labels, std::move(memberships)};
   }
-  return {find_subclasses(view.vectors, classes.labels, count, individuals, {seed}, progress),
-          classes.labels};
+  const auto search = [&](const Matrix& vectors) {
+    return Clustering{find_subclasses(vectors, classes.labels, count, individuals, {seed}, progress),
+                      classes.labels};
+  };
+  return view.name == "explanations" ? search(with_even_columns(view.vectors, classes.labels, count))
+                                     : search(view.vectors);
 }
 
 std::vector<int> predicted_classes(const ModelSession& model, const Classes& classes) {

@@ -12,6 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from bench.command import Bench, measure_peer, read_json
+from bench.machine import cores
 from bench.table import FIGURE_COLUMNS, at_least, table, untargeted
 
 PAPER_EPOCHS = 15
@@ -28,7 +29,10 @@ def read_digits(folder: Path, part: str) -> tuple[NDArray[np.float32], NDArray[n
 
 
 def train_in_pytorch(folder: Path, output: Path, budget_seconds: float) -> None:
-    """The paper's settings, with all digits in one tensor and fused Adam. Stops early past the budget."""
+    """The paper's settings, with all digits in one tensor and fused Adam. Stops early past the budget.
+
+    Steps this small can be slower on all cores than on one, so the first two epochs try each.
+    """
     import torch
     from torch import nn
 
@@ -38,8 +42,10 @@ def train_in_pytorch(folder: Path, output: Path, budget_seconds: float) -> None:
     hidden = [nn.Linear(784, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU()]
     network = nn.Sequential(nn.Flatten(), *hidden, nn.Linear(64, 10))
     adam = torch.optim.Adam(network.parameters(), fused=True)
+    threads = (cores(), 1)
     seconds: list[float] = []
     while len(seconds) < PAPER_EPOCHS and (len(seconds) < 2 or sum(seconds) < budget_seconds):
+        torch.set_num_threads(threads[len(seconds) if len(seconds) < 2 else int(np.argmin(seconds[:2]))])
         start = time.perf_counter()
         for rows in torch.randperm(len(labels)).split(64):
             adam.zero_grad()
@@ -66,7 +72,7 @@ def tables(bench: Bench) -> Iterator[str]:
     measure_peer("train", bench.data / "mnist", bench.work / "peer.json", bench.peer_seconds)
     peer = read_json(bench.work / "peer.json")
     done = len(peer["seconds"])
-    peer_seconds = float(np.mean(peer["seconds"])) * PAPER_EPOCHS
+    peer_seconds = float(np.median(peer["seconds"])) * PAPER_EPOCHS
     cut_short = "" if done == PAPER_EPOCHS else f" (accuracy after {done}; time extrapolated)"
     yield table(
         "784-128-128-64-10 on MNIST, in batches of 64",
@@ -81,8 +87,8 @@ def tables(bench: Bench) -> Iterator[str]:
             [f"PyTorch, {PAPER_EPOCHS} epochs{cut_short}", f"{peer['accuracy']:.2%}", f"{peer_seconds:.1f}"],
         ],
         "Our time is the whole command's, from gzipped files to ONNX, and our accuracy is ONNX Runtime's on "
-        "that file. PyTorch's time is its training loop alone, on all cores, with fused Adam at the paper's "
-        "steady rate.",
+        "that file. PyTorch's time is its median epoch times their number, on one core or all, whichever is "
+        "faster, with fused Adam at the paper's steady rate. Its imports and loading are not counted.",
     )
     yield table(
         "Against the targets",

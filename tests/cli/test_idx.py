@@ -66,6 +66,18 @@ def test_the_encoder_sees_what_it_would_in_files(digits, run, tmp_path):
     assert read_csv(tmp_path / "p.csv")[29]["path"].endswith("t10k-images-idx3-ubyte.gz#29")
 
 
+def test_images_that_are_only_alike_are_not_called_copies(digits, out):
+    training = np.random.default_rng(0).integers(0, 200, (120, 10, 12))
+    test = training[:3] + np.random.default_rng(1).integers(0, 40, (3, 10, 12))
+    test[1], test[2] = training[1], training[2] + 1
+    write_idx(digits / "train-images-idx3-ubyte.gz", training)
+    write_idx(digits / "t10k-images-idx3-ubyte.gz", test)
+    write_idx(digits / "t10k-labels-idx1-ubyte.gz", np.arange(3) // 2)
+    fieldmark("subclasses", digits, "-o", out, "--view", "pixels")
+    leaks = read_json(out / "result.json")["data"]["leaks"]
+    assert [leak["test"]["path"][-2:] for leak in leaks] == ["#1", "#2"]
+
+
 def test_no_output_replaces_an_idx_file(digits, out):
     fieldmark("subclasses", digits, "-o", out, "--view", "pixels")
     for kind in ("images-idx3", "labels-idx1"):

@@ -24,7 +24,6 @@ Matrix sketch(const Item& item) {
 /// To an encoder, two sketches of a giraffe can be as alike as two copies of a photo. Counting them once does
 /// no harm, but calling them copies would be false, so the pixels must agree too, as they are or mirrored.
 bool pixels_agree(const Item& first, const Item& second) {
-  if (first.hash == second.hash) return true;
   float correlation = 1;  // With no pixels to ask, the vectors are believed.
   failure_of([&] {
     const Matrix one = sketch(first);
@@ -32,6 +31,20 @@ bool pixels_agree(const Item& first, const Item& second) {
     correlation = std::max(one.cwiseProduct(other).sum(), one.cwiseProduct(other.rowwise().reverse()).sum());
   });
   return correlation > 0.8F;
+}
+
+/// Vectors that were made from the pixels or a table's columns are no second witness, and two people's 1s
+/// can be very alike.
+bool is_nearly_identical(const Item& first, const Item& second) {
+  float correlation = 0;
+  failure_of([&] { correlation = sketch(first).cwiseProduct(sketch(second)).sum(); });
+  return correlation > 0.998F;
+}
+
+bool is_copy(const Item& first, const Item& second, const Inputs& inputs) {
+  if (first.hash == second.hash) return true;
+  const bool has_encoded_vectors = inputs.embedding || inputs.subclass_view().name == "features";
+  return has_encoded_vectors ? pixels_agree(first, second) : is_nearly_identical(first, second);
 }
 
 /// The one of `candidates` that is the same individual as `row`, or a near-copy of it; -1 if none is.
@@ -44,7 +57,7 @@ int twin_of(int row, const Rows& candidates, const Inputs& inputs) {
   const Matrix& vectors = inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors;
   const int nearest = std::ranges::min(
       candidates, {}, [&](int other) { return (vectors.row(other) - vectors.row(row)).squaredNorm(); });
-  return pixels_agree(inputs.dataset.items[row], inputs.dataset.items[nearest]) ? nearest : -1;
+  return is_copy(inputs.dataset.items[row], inputs.dataset.items[nearest], inputs) ? nearest : -1;
 }
 
 }  // namespace

@@ -127,11 +127,12 @@ def test_slots_for_a_new_subject_are_saved_and_an_edit_is_kept(
     assert "phrases.csv" in fieldmark(*command, *llm.options).stdout
     rows = read_csv(out / "phrases.csv")
     assert len(rows) > 20
-    assert all(row["phrase"].split()[-1] == row["slot"].split()[0] for row in rows)
+    assert all(row["phrase"].split()[-1] == row["slot"].split()[0] for row in rows if not row["role"])
+    assert {row["slot"] for row in rows if row["role"] == "rival"} == {row["slot"] for row in rows}
     fieldmark(*command, *llm.options)
     assert not (out / "phrases-2.csv").exists()
 
-    edited = (out / "phrases.csv").read_bytes() + b"lid,a cork lid\n"
+    edited = (out / "phrases.csv").read_bytes() + b"lid,a cork lid,\n"
     (out / "phrases.csv").write_bytes(edited)
     fieldmark(*command, "--phrases", out / "phrases.csv")
     fieldmark(*command, *llm.options)

@@ -347,8 +347,11 @@ TEST_F(Proposals, ForANewSubjectKeepOnlySlotsWithAlternatives) {
         return R"({"rim": ["a smooth rim", "a toothed rim", "no rim"], "lid": ["a lid", "none"]})";
       },
       asked);
-  EXPECT_THAT(write_slots(adviser, "a cup", 0), ElementsAre(testing::FieldsAre("a smooth rim", "rim"),
-                                                            testing::FieldsAre("a toothed rim", "rim")));
+  const std::vector<Slot> written = slots_from(write_slots(adviser, "a cup", 0), true);
+  ASSERT_EQ(written.size(), 1);
+  EXPECT_EQ(written[0].part, "rim");
+  EXPECT_THAT(written[0].values, ElementsAre("a smooth", "a toothed"));
+  EXPECT_TRUE(written[0].is_optional());
   EXPECT_THAT(asked, testing::Each(HasSubstr("\"a cup\"")));
 }
 

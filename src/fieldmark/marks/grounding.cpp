@@ -83,16 +83,6 @@ bool has_been_tried(const std::string& phrase, int subject, const PhraseBank& ba
   });
 }
 
-void add_rivals(Slot& slot, std::vector<std::string> rivals) {
-  for (const std::string& value : slot.values)
-    std::ranges::move(in_other_colours(value), std::back_inserter(rivals));
-  rivals.emplace_back(nothing_special);
-  for (const std::string& rival : rivals) {
-    if (std::ranges::count(slot.values, rival) + std::ranges::count(slot.rivals, rival) == 0)
-      slot.rivals.push_back(rival);
-  }
-}
-
 }  // namespace
 
 bool can_be_judged(const std::string& phrase) {
@@ -104,6 +94,18 @@ bool can_be_judged(const std::string& phrase) {
 std::string colour_in(const std::string& phrase) {
   const auto named = find_colour(phrase);
   return named ? std::string(named->plain) : "";
+}
+
+std::vector<std::string> rivals_for(const std::vector<std::string>& values,
+                                    std::vector<std::string> fellows) {
+  for (const std::string& value : values)
+    std::ranges::move(in_other_colours(value), std::back_inserter(fellows));
+  fellows.emplace_back(nothing_special);
+  std::vector<std::string> rivals;
+  for (const std::string& rival : fellows) {
+    if (std::ranges::count(values, rival) + std::ranges::count(rivals, rival) == 0) rivals.push_back(rival);
+  }
+  return rivals;
 }
 
 std::vector<Slot> ground(const PhraseGroup& proposal, int subject, const PhraseBank& bank) {
@@ -120,11 +122,12 @@ std::vector<Slot> ground(const PhraseGroup& proposal, int subject, const PhraseB
       by_part_and_colour[{part_in(phrase, subject, bank), !colour_in(phrase).empty()}].push_back(phrase);
   }
   std::vector<Slot> slots;
+  slots.reserve(by_part_and_colour.size());
   for (const auto& [key, values] : by_part_and_colour) {
     Slot& slot = slots.emplace_back(Slot{
         .name = proposal.name, .values = values, .part = key.first, .colour = key.second, .proposed = true});
     if (bare) slot.prompt = "{}";
-    add_rivals(slot, phrases);
+    slot.rivals = rivals_for(values, phrases);
   }
   return slots;
 }

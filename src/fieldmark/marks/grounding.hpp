@@ -15,9 +15,13 @@ bool can_be_judged(const std::string& phrase);
 /// The plain colour that `phrase` names first: "red" for "a crimson crest". "" if there is none.
 std::string colour_in(const std::string& phrase);
 
-/// Slots in which the new phrases of `proposal` are put to the test. A language model may offer alternatives
-/// that are easy to beat, or none, so each phrase is an optional feature, is judged on the part that it
-/// names, and must beat the same words with every other colour.
+/// What a language model's `values` must beat besides each other and `fellows`. It may offer alternatives
+/// that are easy to beat, or leave out the plain case, so these are the same words in every other colour, and
+/// a look that is nothing special. Having rivals makes a slot an optional feature, which needs more evidence.
+std::vector<std::string> rivals_for(const std::vector<std::string>& values,
+                                    std::vector<std::string> fellows = {});
+
+/// Slots in which the new phrases of `proposal` are put to the test, each on the part that it names.
 std::vector<Slot> ground(const PhraseGroup& proposal, int subject, const PhraseBank& bank);
 
 }  // namespace fieldmark

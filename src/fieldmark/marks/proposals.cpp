@@ -61,6 +61,26 @@ ChatQuestion question_about(const Confusion& pair, const PhraseBank& bank, const
                        joined(highest(proposed, shown, gap), highest(proposed, 2 * shown, in_order)));
 }
 
+void add_slot(std::vector<UserPhrase>& rows, const PhraseGroup& group) {
+  constexpr std::size_t most_values = 12;
+  std::vector<std::string> values = group.phrases;
+  std::erase_if(values, [&](const std::string& value) {
+    const auto is_it = [&](const UserPhrase& row) { return !row.rival && row.text == value; };
+    return !can_be_judged(value) || std::ranges::any_of(rows, is_it);
+  });
+  if (values.size() < 2) return;
+  values.resize(std::min(values.size(), most_values));
+  // Two lists under one name would be read back as one slot.
+  const std::string stem = group.name.empty() ? "trait" : group.name;
+  std::string slot = stem;
+  for (int number = 2; std::ranges::count(rows, slot, &UserPhrase::slot) > 0; ++number)
+    slot = fmt::format("{} {}", stem, number);
+  const std::vector<std::string> rivals = rivals_for(values);
+  rows.reserve(rows.size() + values.size() + rivals.size());
+  for (const std::string& value : values) rows.push_back({value, slot});
+  for (const std::string& rival : rivals) rows.push_back({rival, slot, true});
+}
+
 }  // namespace
 
 std::vector<UserPhrase> write_slots(Adviser& adviser, const std::string& subject, std::uint64_t seed) {
@@ -69,18 +89,7 @@ std::vector<UserPhrase> write_slots(Adviser& adviser, const std::string& subject
   for (ChatQuestion& question : questions) question.seed = next_seed(random);
   std::vector<UserPhrase> rows;
   for (const auto& answers : adviser.consult(questions)) {
-    for (auto& [name, phrases] : groups_in(answers)) {
-      std::erase_if(phrases, [&](const std::string& phrase) {
-        return !can_be_judged(phrase) || std::ranges::count(rows, phrase, &UserPhrase::text) > 0;
-      });
-      if (phrases.size() < 2) continue;
-      // Two lists under one name would be read back as one slot.
-      const std::string stem = name.empty() ? "trait" : name;
-      std::string slot = stem;
-      for (int number = 2; std::ranges::count(rows, slot, &UserPhrase::slot) > 0; ++number)
-        slot = fmt::format("{} {}", stem, number);
-      for (const std::string& phrase : phrases) rows.push_back({phrase, slot});
-    }
+    for (const PhraseGroup& group : groups_in(answers)) add_slot(rows, group);
   }
   return rows;
 }

@@ -13,7 +13,7 @@
 namespace fieldmark {
 
 /// A language model's slots for a subject that the lexicon lacks, as the rows of a file for `--phrases`. Each
-/// slot has alternatives.
+/// slot has two values or more, and rivals.
 std::vector<UserPhrase> write_slots(Adviser& adviser, const std::string& subject, std::uint64_t seed);
 
 /// The default search's second mutator: it asks a language model what might part the classes that are

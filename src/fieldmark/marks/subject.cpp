@@ -84,12 +84,13 @@ std::string Slot::prompt_for_rival(const std::string& subject, const std::string
 std::vector<Slot> slots_from(const std::vector<UserPhrase>& phrases, bool has_subject) {
   std::vector<Slot> slots;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
-  for (const auto& [text, name] : phrases) {
+  for (const auto& [text, name, rival] : phrases) {
     const auto [place, is_new] = places.try_emplace({name, name.empty() ? text : ""}, slots.size());
     if (is_new) slots.push_back({.name = name});
-    auto& values = slots[place->second].values;
+    auto& values = rival ? slots[place->second].rivals : slots[place->second].values;
     if (std::ranges::find(values, text) == values.end()) values.push_back(text);
   }
+  std::erase_if(slots, [](const Slot& slot) { return slot.values.empty(); });
   for (Slot& slot : slots) {
     if (const std::string ending = shared_ending(slot.values); could_be_a_part(ending)) slot.part = ending;
     if (!has_subject) slot.prompt = "{}";

@@ -52,6 +52,7 @@ struct Subject {
 struct UserPhrase {
   std::string text;
   std::string slot;
+  bool rival = false;  ///< It competes in its slot, but is never a mark.
 };
 
 /// Slots whose values are the user's phrases, as written. The words in which all of a slot's phrases end are

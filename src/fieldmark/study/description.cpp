@@ -19,9 +19,9 @@ void append(std::vector<int>& list, const std::vector<int>& more) {
 }
 
 std::string phrases_csv(const std::vector<UserPhrase>& phrases) {
-  Table table{.columns = {"slot", "phrase"}};
+  Table table{.columns = {"slot", "phrase", "role"}};
   table.rows.reserve(phrases.size());
-  for (const auto& [text, slot] : phrases) table.rows.push_back({slot, text});
+  for (const auto& [text, slot, rival] : phrases) table.rows.push_back({slot, text, rival ? "rival" : ""});
   return to_csv(table);
 }
 

@@ -18,16 +18,20 @@ std::vector<UserPhrase> read_phrases(const Path& file) {
   const Table table = read_table(file, {"phrase", "slot"});
   const auto texts = table.find_like({"phrase", "phrases"});
   const auto slots = table.find_like({"slot", "slots"});
+  const auto roles = table.find_like({"role"});
   if (texts.size() != 1) throw Error("{} needs one column named \"phrase\"", file.string());
   std::vector<UserPhrase> phrases;
   for (const auto& row : table.rows) {
-    UserPhrase phrase{tidy_spaces(row[texts[0]]), slots.empty() ? "" : folded(row[slots[0]])};
+    UserPhrase phrase{tidy_spaces(row[texts[0]]), slots.empty() ? "" : folded(row[slots[0]]),
+                      !roles.empty() && folded(row[roles[0]]) == "rival"};
     if (!phrase.text.empty()) phrases.push_back(std::move(phrase));
   }
   if (phrases.size() < 2 || phrases.size() > phrase_limit) {
     throw Error("{} has {} phrases, but from 2 to {} are needed", file.string(), phrases.size(),
                 phrase_limit);
   }
+  if (std::ranges::all_of(phrases, &UserPhrase::rival))
+    throw Error("every phrase of {} has the role \"rival\", so none could be a mark", file.string());
   return phrases;
 }
 

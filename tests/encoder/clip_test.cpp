@@ -91,8 +91,6 @@ TEST(Clip, BothLayoutsMatchTheirLibraries) {
       EXPECT_GT(cosines(phrases, name + "-phrases").minCoeff(), exact ? 0.999999 : 0.995) << name;
     }
   }
-  const Matrix regions = encode_pictures(fixtures / "tiny-clip", Arithmetic::float32, 0, 1).regions[0];
-  EXPECT_GT(cosines(regions, "tiny-clip-regions").minCoeff(), 0.999999);
 }
 
 TEST(Clip, AVectorDoesNotDependOnItsBatch) {

@@ -1,7 +1,6 @@
 #include "fieldmark/encoder/clip.hpp"
 
 #include <openvino/op/gather.hpp>
-#include <openvino/op/matmul.hpp>
 #include <openvino/op/pad.hpp>
 #include <openvino/op/shape_of.hpp>
 #include <openvino/op/slice.hpp>
@@ -55,7 +54,7 @@ Node project(const Transformer& parts, const TowerNames& names, const Node& toke
                              ? parts.weights->read(names.projection, {width, dimensions}).transpose()
                              : parts.weights->read(names.projection, {dimensions, width});
   return linear(parts.layer_norm(tokens, names.final_norm), weights, Matrix::Zero(1, dimensions),
-                parts.arithmetic);
+                Arithmetic::float32);
 }
 
 /// The class token and the patches, with their positions.
@@ -70,21 +69,13 @@ Node image_tokens(const Node& pixels, const Transformer& parts, const TowerNames
   return parts.layer_norm(add(with_room, constant(offsets)), names.first_norm);
 }
 
-/// Only the class token was trained to meet the phrases, and the last layer's patch tokens do not. What a
-/// patch offers to the class token does, so that stands for its region.
+/// There are no regions. Only the class token was trained to meet the phrases, and marks that were checked on
+/// patches were less often true than those checked on whole images.
 ov::OutputVector image_outputs(const Node& pixels, const Transformer& parts, const ClipConfig& config) {
   const TowerNames names = image_names(parts.config.layout);
-  const int last = parts.config.layers - 1;
-  const Node tokens = parts.inner_layers(image_tokens(pixels, parts, names, config.patches), names.stack);
-  const Node whole = parts.layer(tokens, names.stack, last, KeptTokens::first);
-
-  const Matrix means = cell_means(config.patches.count());
-  Matrix cells = Matrix::Zero(means.rows(), means.cols() + 1);
-  cells.rightCols(means.cols()) = means;
-  const Node regions =
-      make_node<ov::op::v0::MatMul>(constant(cells), parts.offerings(tokens, names.stack, last));
-  return {project(parts.unquantised(), names, whole, config.dimensions),
-          project(parts, names, regions, config.dimensions)};
+  const Node whole =
+      parts.layers(image_tokens(pixels, parts, names, config.patches), names.stack, KeptTokens::first);
+  return {project(parts, names, whole, config.dimensions)};
 }
 
 /// As many rows of `table` as `words` has positions.
@@ -120,7 +111,7 @@ TextModel read_clip_text_model(const Path& folder, const EncoderFiles& files) {
     const Matrix positions = weights->read(names.positions, {config.text_positions, config.text.width});
     const Node last =
         parts.layers(add(words, first_positions(positions, words)), names.stack, KeptTokens::last);
-    return project(parts.unquantised(), names, last, config.dimensions);
+    return project(parts, names, last, config.dimensions);
   };
   return {.tokenizer = std::make_shared<ClipTokenizer>(vocabulary, files.family == EncoderFamily::open_clip),
           .weights = weights,

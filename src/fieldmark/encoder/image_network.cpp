@@ -5,7 +5,6 @@
 #include <openvino/op/parameter.hpp>
 
 #include <algorithm>
-#include <cmath>
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/runtime/network.hpp"
@@ -33,6 +32,7 @@ class ImageNetwork : public ImageTower {
     }
     const std::vector<Matrix> outputs = network_.run(pixels);
     EncodedImages encoded{.vectors = unit_outputs(outputs[0])};
+    if (outputs.size() == 1) return encoded;
     const Eigen::Index cells = outputs[1].rows() / std::ssize(images);
     for (Eigen::Index first = 0; first < outputs[1].rows(); first += cells) {
       encoded.regions.push_back(unit_outputs(outputs[1].middleRows(first, cells)));
@@ -64,17 +64,6 @@ Node embed_patches(const Node& pixels, const PatchConfig& config, const Safetens
       ov::Strides(2, config.patch_side), ov::CoordinateDiff{0, 0}, ov::CoordinateDiff{0, 0},
       ov::Strides{1, 1});
   return transpose(reshape(patches, {0, width, config.count()}), {0, 2, 1});
-}
-
-Matrix cell_means(std::int64_t patches) {
-  const std::int64_t grid = std::lround(std::sqrt(patches));
-  const std::int64_t cells = std::min<std::int64_t>(grid, 7);
-  Matrix means = Matrix::Zero(cells * cells, patches);
-  for (std::int64_t patch = 0; patch < patches; ++patch) {
-    means(patch / grid * cells / grid * cells + patch % grid * cells / grid, patch) = 1;
-  }
-  for (auto cell : means.rowwise()) cell /= cell.sum();
-  return means;
 }
 
 std::unique_ptr<ImageTower> compile_image_tower(const PatchConfig& config, Arithmetic arithmetic,

@@ -29,10 +29,7 @@ struct PatchConfig {
 Node embed_patches(const Node& pixels, const PatchConfig& config, const Safetensors& weights,
                    const std::string& name, int width);
 
-/// A row per cell of a grid of at most 7 x 7, with equal weights on the patches in it.
-Matrix cell_means(std::int64_t patches);
-
-/// `graph` turns bytes into the image's vector and the vectors of its cells.
+/// `graph` turns bytes into the image's vector and, if the model has them, the vectors of its regions.
 std::unique_ptr<ImageTower> compile_image_tower(const PatchConfig& config, Arithmetic arithmetic,
                                                 const std::function<ov::OutputVector(const Node&)>& graph);
 

@@ -5,8 +5,6 @@
 
 #include <cmath>
 
-#include "fieldmark/encoder/image_network.hpp"
-
 namespace fieldmark {
 namespace {
 
@@ -16,6 +14,18 @@ const std::string head_name = "vision_model.head.";
 Node finish(const Node& values, const Transformer& parts) {
   const Node attended = parts.dense(values, head_name + "attention.out_proj", parts.config.width);
   return add(attended, parts.mlp(parts.layer_norm(attended, head_name + "layernorm"), head_name + "mlp"));
+}
+
+/// A row per cell, with equal weights on the patches in it.
+Matrix cell_means(std::int64_t patches) {
+  const std::int64_t grid = std::lround(std::sqrt(patches));
+  const std::int64_t cells = std::min<std::int64_t>(grid, 7);
+  Matrix means = Matrix::Zero(cells * cells, patches);
+  for (std::int64_t patch = 0; patch < patches; ++patch) {
+    means(patch / grid * cells / grid * cells + patch % grid * cells / grid, patch) = 1;
+  }
+  for (auto cell : means.rowwise()) cell /= cell.sum();
+  return means;
 }
 
 }  // namespace

@@ -27,10 +27,6 @@ LayerNames names_in(const TransformerConfig& config) {
   return {".layers.", ".layer_norm1", ".self_attn.out_proj", ".layer_norm2", ".fc1", ".fc2"};
 }
 
-std::string layer_name(const TransformerConfig& config, const std::string& stack, int index) {
-  return stack + names_in(config).layers + std::to_string(index);
-}
-
 /// `role` is q, k or v. open_clip keeps the three projections in one tensor, in that order.
 Node project(const Transformer& parts, const Node& input, const std::string& layer, char role) {
   const int width = parts.config.width;
@@ -88,9 +84,8 @@ Node Transformer::mlp(const Node& tokens, const std::string& name) const {
   return dense(activate(hidden, config.activation), name + names_in(config).narrow, config.width);
 }
 
-Node Transformer::layer(const Node& tokens, const std::string& stack, int index, KeptTokens kept) const {
+Node Transformer::layer(const Node& tokens, const std::string& name, KeptTokens kept) const {
   const LayerNames names = names_in(config);
-  const std::string name = layer_name(config, stack, index);
   const Node normal = layer_norm(tokens, name + names.attention_norm);
   // The last token sees all the others, so on its own it needs no mask.
   const Node mixed =
@@ -100,21 +95,12 @@ Node Transformer::layer(const Node& tokens, const std::string& stack, int index,
   return add(attended, mlp(layer_norm(attended, name + names.mlp_norm), name + ".mlp"));
 }
 
-Node Transformer::inner_layers(Node tokens, const std::string& stack) const {
-  for (int index = 0; index + 1 < config.layers; ++index)
-    tokens = layer(tokens, stack, index, KeptTokens::all);
+Node Transformer::layers(Node tokens, const std::string& stack, KeptTokens kept) const {
+  for (int index = 0; index < config.layers; ++index) {
+    tokens = layer(tokens, stack + names_in(config).layers + std::to_string(index),
+                   index + 1 == config.layers ? kept : KeptTokens::all);
+  }
   return tokens;
-}
-
-Node Transformer::layers(const Node& tokens, const std::string& stack, KeptTokens kept) const {
-  return layer(inner_layers(tokens, stack), stack, config.layers - 1, kept);
-}
-
-Node Transformer::offerings(const Node& tokens, const std::string& stack, int index) const {
-  const LayerNames names = names_in(config);
-  const std::string name = layer_name(config, stack, index);
-  return dense(project(*this, layer_norm(tokens, name + names.attention_norm), name, 'v'),
-               name + names.attention_output, config.width);
 }
 
 }  // namespace fieldmark

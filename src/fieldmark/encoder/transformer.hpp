@@ -36,18 +36,10 @@ struct Transformer {
   [[nodiscard]] Node dense(const Node& input, const std::string& name, int outputs) const;
   [[nodiscard]] Node layer_norm(const Node& tokens, const std::string& name) const;
   [[nodiscard]] Node mlp(const Node& tokens, const std::string& name) const;
-
-  /// One of the layers under `stack`.
-  [[nodiscard]] Node layer(const Node& tokens, const std::string& stack, int index, KeptTokens kept) const;
-
-  /// All the layers under `stack` but the last.
-  [[nodiscard]] Node inner_layers(Node tokens, const std::string& stack) const;
+  [[nodiscard]] Node layer(const Node& tokens, const std::string& name, KeptTokens kept) const;
 
   /// All the layers under `stack`. The last computes only the `kept` positions.
-  [[nodiscard]] Node layers(const Node& tokens, const std::string& stack, KeptTokens kept) const;
-
-  /// What each token would give, in that layer's attention, to one that attended to it alone.
-  [[nodiscard]] Node offerings(const Node& tokens, const std::string& stack, int index) const;
+  [[nodiscard]] Node layers(Node tokens, const std::string& stack, KeptTokens kept) const;
 
   /// The same parts in float32, for those that run once per input, where int8 would only add noise.
   [[nodiscard]] Transformer unquantised() const { return {weights, config, Arithmetic::float32}; }

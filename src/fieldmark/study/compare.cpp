@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "fieldmark/base/stopwatch.hpp"
+#include "fieldmark/base/tally.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/marks/accuracy.hpp"
 #include "fieldmark/marks/token_search.hpp"
@@ -112,9 +113,10 @@ Json comparison(const CompareRequest& request, const CompareSources& sources, co
   const TrialPlan plan = plan_trials(inputs);
   CompareRunner runner(request, sources, inputs, plan, progress);
   std::vector<ComparedRow> rows;
-  for (std::size_t index = 0; const ComparedMethod& method : sources.methods) {
-    progress.note(fmt::format("Method {} of {}: {}.", ++index, sources.methods.size(), method.title));
+  Tally tally(progress, "Comparing methods", sources.methods.size());
+  for (const ComparedMethod& method : sources.methods) {
     std::ranges::move(runner.run(method), std::back_inserter(rows));
+    tally.add(1);
   }
   Json result = table_json(rows, inputs, plan);
   result["encoder"] = inputs.embedder->identity().name;

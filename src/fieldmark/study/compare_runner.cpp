@@ -4,7 +4,6 @@
 
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/encoder/token_tower.hpp"
-#include "fieldmark/marks/baseline_wording.hpp"
 #include "fieldmark/marks/controls.hpp"
 #include "fieldmark/marks/token_search.hpp"
 #include "fieldmark/study/llm_access.hpp"
@@ -34,11 +33,12 @@ struct CompareRunner::Round : TrialLesson {
         learning(trial.learning),
         unseen(take_rows(inputs.embedded(), trial.judged)) {}
 
-  void judge_lists(const std::vector<PhraseList>& lists, const PromptTemplates& templates,
+  void judge_lists(const BaselineWordings& wordings, const PromptTemplates& templates,
                    ComparedRow& row) const {
     const Stopwatch stopwatch;
-    const Classifier classifier =
-        plain_mean_classifier(lists, averaged_over(templates, senses.phrases), vectors, examples);
+    const EmbedPhrases embed = averaged_over(templates, senses.phrases);
+    const std::vector<PhraseList> lists = best_wording(wordings, embed, vectors, examples);
+    const Classifier classifier = plain_mean_classifier(lists, embed, vectors, examples);
     row.judge(class_scores(classifier, unseen), logit_scale_of(classifier));
     if (row.phrases.empty()) row.phrases = lists;
     row.seconds += stopwatch.seconds();
@@ -84,18 +84,23 @@ CompareRunner::Attributes CompareRunner::find_attributes() const {
   return found;
 }
 
+const CompareRunner::Attributes& CompareRunner::attributes() {
+  if (!attributes_) attributes_ = find_attributes();
+  return *attributes_;
+}
+
 ComparedRow CompareRunner::begin_row(const ComparedMethod& method) {
   ComparedRow row{.method = method};
   const std::string& model = request_->describe_options.llm.llm_model;
   if (method.kind == Kind::by_description || method.kind == Kind::attributes) {
-    if (!attributes_) attributes_ = find_attributes();
-    const bool asked = attributes_->requests > 0;
+    const Attributes& found = attributes();
+    const bool asked = found.requests > 0;
     return {.method = method,
-            .reason = attributes_->reason,
+            .reason = found.reason,
             .mutator = asked ? "LLM" : "file",
             .model = asked ? model : Path(request_->options.descriptions).filename().string(),
-            .seconds = attributes_->seconds,
-            .requests = attributes_->requests};
+            .seconds = found.seconds,
+            .requests = found.requests};
   }
   if (searches_with_llm(method.kind)) {
     row.mutator = "LLM";
@@ -152,16 +157,14 @@ std::vector<PhraseList> CompareRunner::find_tokens(const Round& round) {
   return std::move(found.lists);
 }
 
-std::vector<PhraseList> CompareRunner::find_lists(const Round& round, ComparedRow& row) {
+BaselineWordings CompareRunner::find_lists(const Round& round, ComparedRow& row) {
   const Kind kind = row.method.kind;
-  if (kind == Kind::token_search) return find_tokens(round);
-  if (follows_paper(kind)) return lists_of(search(round, row), &Mark::prompt);
+  if (kind == Kind::token_search) return {find_tokens(round)};
+  if (follows_paper(kind)) return {lists_of(search(round, row), &Mark::prompt)};
   const std::vector<std::string> names = sources_->descriptions.names(plan_->names);
-  BaselineWordings wordings = name_wordings(names, subject_);
-  if (attributes_ && kind == Kind::attributes) wordings = attribute_wordings(attributes_->lists, subject_);
-  if (attributes_ && kind == Kind::by_description)
-    wordings = description_wordings(names, attributes_->lists, subject_);
-  return best_wording(wordings, round.senses.phrases, round.vectors, round.examples);
+  if (kind == Kind::class_name) return name_wordings(names, subject_);
+  return kind == Kind::attributes ? attribute_wordings(attributes().lists, subject_)
+                                  : description_wordings(names, attributes().lists, subject_);
 }
 
 void CompareRunner::run_weighted(const Round& round, ComparedRow& row) {
@@ -195,7 +198,7 @@ std::vector<ComparedRow> CompareRunner::run(const ComparedMethod& method) {
       row.seconds += stopwatch.seconds();
       continue;
     }
-    const std::vector<PhraseList> lists = find_lists(round, row);
+    const BaselineWordings lists = find_lists(round, row);
     row.seconds += stopwatch.seconds();
     twin.seconds += stopwatch.seconds();
     twin.requests = row.requests;

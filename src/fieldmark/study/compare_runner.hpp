@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fieldmark/marks/baseline_wording.hpp"
 #include "fieldmark/study/compare.hpp"
 #include "fieldmark/study/compare_descriptions.hpp"
 #include "fieldmark/study/compare_row.hpp"
@@ -50,9 +51,11 @@ class CompareRunner {
 
   [[nodiscard]] ComparedRow begin_row(const ComparedMethod& method);
   [[nodiscard]] Attributes find_attributes() const;
+  const Attributes& attributes();
   [[nodiscard]] bool searches_with_llm(ComparedKind kind) const;
 
-  std::vector<PhraseList> find_lists(const Round& round, ComparedRow& row);
+  /// The lists that a plain-mean method may be scored by: one for a search, else several wordings.
+  BaselineWordings find_lists(const Round& round, ComparedRow& row);
   std::vector<PhraseList> find_tokens(const Round& round);
   Classifier search(const Round& round, ComparedRow& row);
   void run_weighted(const Round& round, ComparedRow& row);

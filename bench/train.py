@@ -72,7 +72,7 @@ def tables(bench: Bench) -> Iterator[str]:
     measure_peer("train", bench.data / "mnist", bench.work / "peer.json", bench.peer_seconds)
     peer = read_json(bench.work / "peer.json")
     done = len(peer["seconds"])
-    peer_seconds = float(np.median(peer["seconds"])) * PAPER_EPOCHS
+    peer_seconds = float(np.median([min(peer["seconds"][:2]), *peer["seconds"][2:]])) * PAPER_EPOCHS
     cut_short = "" if done == PAPER_EPOCHS else f" (accuracy after {done}; time extrapolated)"
     yield table(
         "784-128-128-64-10 on MNIST, in batches of 64",

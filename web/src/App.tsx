@@ -36,7 +36,8 @@ export function App({ report, backend, printing }: Props) {
   const main = useArrival(route);
   const review = useReviewOf(report, backend);
   const [opened, setOpened] = useState<{ on: Route; hashes: Hash[]; index: number }>();
-  const chapters = useMemo(() => chaptersOf(report, backend?.views ?? []), [report, backend]);
+  // Made anew for paper: a change of context alone would be drawn too late for it.
+  const chapters = useMemo(() => chaptersOf(report, backend?.views ?? []), [report, backend, printing]);
   const views = chapters.flatMap((chapter) => chapter.views);
   const current = views.find((view) => view.name === route.view) ?? views[0];
   const page = useMemo<Page>(

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const executablePath = (process.env.PATH ?? "")
@@ -22,10 +23,15 @@ export const launch = () =>
     ],
   });
 
-/** Opens a run's report from its file and hands it to `check`. Any error, dialog or other request fails. */
+/**
+ * Opens a run's report and hands it to `check`: from its file, or from `run.address` where a server has it.
+ * Any error, dialog or outside request fails.
+ */
 export async function read(browser, run, check) {
   const page = await browser.newPage();
-  const address = pathToFileURL(run.report).href;
+  page.setDefaultTimeout(15_000);
+  const address = run.address ?? pathToFileURL(run.report).href;
+  const own = ["data:", "blob:", run.address ? `${new URL(address).origin}/` : address];
   const faults = [];
   page.on("console", (message) => faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.message));
@@ -34,10 +40,11 @@ export async function read(browser, run, check) {
     dialog.dismiss();
   });
   page.on("request", (request) => {
-    if (request.url() !== address && !request.url().startsWith("data:")) faults.push(request.url());
+    if (!own.some((start) => request.url().startsWith(start))) faults.push(request.url());
   });
   try {
     await page.goto(address);
+    await page.locator("h1").waitFor();
     await check(page);
   } finally {
     await page.close();
@@ -61,4 +68,26 @@ export async function show(page, title) {
 export async function assertShows(locator, ...texts) {
   const shown = await locator.textContent();
   for (const text of texts) assert.ok(shown.includes(text), `"${text}" is not in: ${shown}`);
+}
+
+export const card = (page, name) =>
+  page.locator("article", { has: page.getByRole("heading", { name, exact: true }) });
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+
+/** Fails on any serious or critical fault that axe finds in the page as it stands: by all its rules, or `runOnly` some. */
+export async function assertAccessible(page, runOnly) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const faults = await page.evaluate(async (runOnly) => {
+    const { violations } = await window.axe.run({ runOnly, resultTypes: ["violations"], preload: false });
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
+  }, runOnly);
+  assert.deepEqual(faults, [], await page.locator("h1").textContent());
+}
+
+export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 }

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { assertShows, executablePath, launch, read, show, viewTitles } from "./browser.js";
-import { awkward, awkwardRun, demoRun, editedReport, repository, vectorRun } from "./runs.js";
-
-const percent = (share) => `${Math.round(100 * share)}%`;
-const card = (page, name) =>
-  page.locator("article", { has: page.getByRole("heading", { name, exact: true }) });
+import { assertShows, button, card, executablePath, launch, read, show, viewTitles } from "./browser.js";
+import { journeys } from "./journeys.js";
+import { assertExportsAlike } from "./journeys/decisions.js";
+import { allRuns, awkward, call, editedReport, readCsv, repository, seededUniform } from "./runs.js";
 
 /** Makes 200 classes of the first, each once mistaken for the next. */
 function multiplyClasses({ result: { describe: part } }) {
@@ -19,14 +17,32 @@ function multiplyClasses({ result: { describe: part } }) {
   });
 }
 
+/** Decisions as no careful person would write them: overlapping, at odds, and naming images that are gone. */
+function randomDecisions(hashes, uniform) {
+  const pick = (values) => values[Math.floor(uniform() * values.length)];
+  const images = () => {
+    const start = Math.floor(uniform() * hashes.length);
+    const named = hashes.slice(start, start + pick([1, 2, 5, 30]));
+    return [...named.map((hash) => hash.slice(0, pick([8, 12, 64]))), ...pick([[], [], ["00000000"]])];
+  };
+  const label = () => pick(["plain", " two  words", "-1", "-x", "+a,b", `${awkward.labels[0]}-1`]);
+  const makers = [
+    () => ({ action: "rename", images: images(), label: label() }),
+    () => ({ action: "merge", groups: [images(), images()], label: label() }),
+    () => ({ action: "reject", images: images() }),
+    () => ({ action: "move", images: images(), label: label() }),
+    () => ({ action: "move", images: images(), with: images() }),
+  ];
+  return Array.from({ length: 8 }, () => pick(makers)());
+}
+
 describe("report.html", { skip: !executablePath && "there is no chromium on PATH" }, () => {
-  let scratch, browser, demo, vectors, odd;
+  let scratch, browser, runs, demo, vectors;
 
   before(async () => {
     scratch = mkdtempSync(join(tmpdir(), "fieldmark-"));
-    demo = await demoRun(scratch);
-    vectors = await vectorRun(scratch);
-    odd = await awkwardRun(scratch, demo);
+    runs = await allRuns(scratch);
+    ({ demo, vectors } = runs);
     browser = await launch();
   });
 
@@ -35,138 +51,64 @@ describe("report.html", { skip: !executablePath && "there is no chromium on PATH
     rmSync(scratch, { recursive: true });
   });
 
-  it("opens on the answer, with pictures and no plot", () =>
-    read(browser, demo, async (page) => {
-      const { evaluation, notes, classes } = demo.result.describe;
-      const figures = [evaluation.accuracy.value, evaluation.accuracy.low, evaluation.chance].map(percent);
-      await assertShows(page.locator(".answer").first(), ...figures);
-      await assertShows(page.locator("main"), "96 images in 4 classes", ...evaluation.warnings, ...notes);
-      const widths = await page
-        .locator(".glance img")
-        .evaluateAll((images) => images.map((image) => image.naturalWidth));
-      assert.equal(widths.filter((width) => width > 0).length, classes.length);
-      assert.equal(await page.locator("main svg").count(), 0);
-      assert.doesNotMatch(await page.locator("footer").textContent(), /sample|no pictures/);
-    }));
+  /** A copy of a run, with its report made anew. */
+  async function copied(source, name, decisions) {
+    const folder = join(scratch, name);
+    cpSync(source, folder, { recursive: true });
+    if (decisions) writeFileSync(join(folder, "decisions.json"), decisions);
+    await call(scratch, "report", folder);
+    return { folder, report: join(folder, "report.html") };
+  }
 
-  it("gives each mark its evidence, and labels those about the photo", () =>
-    read(browser, demo, async (page) => {
-      await show(page, "Field guide");
-      assert.ok(demo.result.describe.classes.some((entry) => entry.marks.length > 0));
-      for (const { name, subject, marks, right_images, judged_images } of demo.result.describe.classes) {
-        await assertShows(card(page, name), subject, `${right_images} of ${judged_images} right`);
-        for (const [index, mark] of marks.entries()) {
-          const row = card(page, name).locator("details").nth(index);
-          await assertShows(row, mark.text, mark.slot, mark.weight.toFixed(1));
-          assert.equal(await row.locator("img").count(), mark.strongest.length + mark.weakest.length);
-          assert.equal(await row.locator(".phrase .tag").count(), mark.kind === "context" ? 1 : 0);
-        }
-      }
-    }));
+  journeys(() => ({ browser, runs }));
 
-  it("sets accuracy beside the controls, and opens each mistake", () =>
-    read(browser, odd, async (page) => {
-      const { evaluation, history } = odd.result.describe;
-      await show(page, "Accuracy");
-      for (const [index, { accuracy }] of [evaluation, ...Object.values(evaluation.controls)].entries()) {
-        const row = page.locator(".controls tbody tr").nth(index);
-        await assertShows(row, `${percent(accuracy.value)} (${percent(accuracy.low)} to`);
-      }
-      assert.equal(await page.locator(".chart circle").count(), 3);
-      for (const cell of evaluation.confusion.filter(({ label, predicted }) => label !== predicted)) {
-        const title = `${cell.label} taken for ${cell.predicted}`;
-        await page.getByRole("button", { name: `${title}: ${cell.images} image` }).press("Enter");
-        const pictures = page.locator("[aria-live]", { hasText: title }).locator("figure").first();
-        await pictures.waitFor();
-        assert.equal(await pictures.locator("img").count(), cell.examples.length);
-      }
-      await assertShows(
-        page.getByLabel("Rounds of the search"),
-        ...history.map(({ loss }) => loss.toFixed(3)),
-      );
-    }));
-
-  it("shows each finding of the audit from both sides", () =>
-    read(browser, demo, async (page) => {
-      const findings = demo.result.describe.context;
-      await show(page, "Bias audit");
-      const classes = new Set(findings.map((finding) => finding.label)).size;
-      await assertShows(page.locator("h1"), classes > 0 ? `give ${classes} class` : "No sign");
-      for (const { label, slot, text, share } of findings)
-        await assertShows(card(page, label), slot, `${percent(share)} ${text}`);
-      const pictures = findings.flatMap((finding) => [...finding.examples, ...finding.counterexamples]);
-      assert.equal(await page.locator("main img").count(), pictures.length);
-    }));
-
-  it("reports planted subclasses, the factor once, and a wrong label, from vectors alone", () =>
+  it("offers only the views that a run has something for", () =>
     read(browser, vectors, async (page) => {
       assert.deepEqual(await viewTitles(page), [
         "Summary",
         "Subclasses",
         "Images to check",
+        "Your decisions",
         "About this run",
       ]);
-      await assertShows(page.locator(".answer"), "3 of 6 classes hide", "1 class has too few images");
-      const kinds = await page.locator(".finding .tag").allTextContents();
-      assert.deepEqual(kinds.sort(), ["Hidden groups", "Labels to check", "Recurring groups"]);
       await assertShows(page.locator("footer"), "no pictures");
-
-      await show(page, "Subclasses");
-      for (const { name, rank, verdict, strength, smallest_visible } of vectors.result.subclasses.classes) {
-        const row = page
-          .getByLabel("Verdicts")
-          .locator("tbody tr")
-          .nth(rank - 1);
-        await assertShows(row, name, verdict === "too_few" ? "Too few images" : strength.toFixed(2));
-        if (verdict !== "too_few") await assertShows(row.locator("td").last(), `${smallest_visible}`);
-      }
-      const split = card(page, awkward.labels[0]);
-      await assertShows(split, "Group 1 · 50 images", "Group 2 · 30 images", awkward.column, awkward.site);
-      await assertShows(split.locator(".node").first(), "The whole class: 80 images");
-      assert.doesNotMatch(await page.locator("main").textContent(), /\bpure\b|no phrase fits/);
-
-      await show(page, "Images to check");
-      await assertShows(page.locator("main"), "Labelled plain, looks like other", awkward.file);
     }));
 
-  it("lists duplicates across the split, skipped files and settings", () =>
-    read(browser, odd, async (page) => {
-      await assertShows(page.locator("main"), "1 test image has a twin", "1 file was skipped");
-      await show(page, "Images to check");
-      await assertShows(page.locator(".twins"), awkward.file);
-      assert.equal(await page.locator(".twins img").count(), 2);
-      await show(page, "About this run");
-      await assertShows(page.getByLabel("Skipped files"), awkward.missing, odd.result.data.skipped[0].reason);
-      await assertShows(page.locator(".facts"), "--phrasesphrases.csv", odd.result.data.fingerprint);
-    }));
-
-  it("keeps labels, paths and phrases as text, and fits a narrow window, in every view", async () => {
-    for (const run of [odd, vectors, demo]) {
-      await read(browser, run, async (page) => {
-        await page.setViewportSize({ width: 360, height: 640 });
-        for (const title of await viewTitles(page)) {
-          await show(page, title);
-          assert.equal(
-            await page.locator("#app :is(script, s, u, marquee, img:not([src^='data:']))").count(),
-            0,
-          );
-          assert.doesNotMatch(await page.locator("main").textContent(), /undefined|NaN|\[object/);
-          assert.ok(
-            await page.evaluate(() => document.documentElement.scrollWidth <= 360),
-            `${title} is too wide`,
-          );
-        }
-      });
+  it("relabels as the command does, whatever the decisions", async () => {
+    const hashes = readCsv(join(vectors.folder, "images.csv")).map(({ hash }) => hash);
+    const uniform = seededUniform();
+    for (let round = 0; round < 4; ++round) {
+      const decisions = randomDecisions(hashes, uniform);
+      const run = await copied(vectors.folder, `random-${round}`, JSON.stringify({ format: 1, decisions }));
+      await read(browser, run, (page) => assertExportsAlike(page, run));
     }
   });
 
-  it("follows a link to a class by keyboard, whatever its name, and goes back", () =>
-    read(browser, odd, async (page) => {
-      for (const name of awkward.labels) {
-        await page.locator(".glance").getByRole("link", { name, exact: true }).press("Enter");
-        assert.equal(await page.locator("article:focus h2").textContent(), name);
-        await page.goBack();
-      }
+  it("opens a run of format 1, with its decisions", async () => {
+    const run = await copied(join(repository, "tests/fixtures/run-format-1"), "old");
+    await read(browser, run, async (page) => {
+      for (const title of await viewTitles(page)) await show(page, title);
+      await show(page, "Your decisions");
+      await assertShows(page.getByLabel("New labels"), "first kind", "pevolal-2");
+    });
+  });
+
+  it("says when the run's decisions cannot be read", async () =>
+    read(browser, await copied(vectors.folder, "broken", "{"), async (page) => {
+      await show(page, "Your decisions");
+      await assertShows(page.locator(".notice"), "decisions.json cannot be read");
+    }));
+
+  it("says when the browser will not keep decisions", () =>
+    read(browser, vectors, async (page) => {
+      await page.evaluate(() => {
+        Storage.prototype.setItem = () => {
+          throw new Error("full");
+        };
+      });
+      await show(page, "Subclasses");
+      await button(page, "Reject").first().click();
+      await page.getByText("This browser will not keep them").waitFor();
     }));
 
   it("shows a phrase as it was written, and a group that none fits", () => {
@@ -207,7 +149,7 @@ describe("report.html", { skip: !executablePath && "there is no chromium on PATH
   });
 
   it("holds no absolute path", () => {
-    for (const run of [demo, vectors, odd]) {
+    for (const run of Object.values(runs)) {
       const html = readFileSync(run.report, "utf8");
       for (const folder of [scratch, repository])
         assert.ok(!html.includes(folder), `${run.report} names ${folder}`);
@@ -219,10 +161,10 @@ describe("report.html", { skip: !executablePath && "there is no chromium on PATH
       const { evaluation } = data.result.describe;
       evaluation.balanced_accuracy.low = evaluation.chance;
       evaluation.warnings = ["Nothing beats chance."];
-      data.thumbnails = Object.fromEntries(Object.entries(data.thumbnails).slice(0, 5));
+      data.pictures.held = 5;
     });
     return read(browser, run, async (page) => {
-      await assertShows(page.locator(".headline").first(), "No phrases were found");
+      await assertShows(page.locator(".headline").last(), "No phrases were found");
       await assertShows(page.locator(".notice").first(), "Nothing beats chance.");
       await assertShows(page.locator("footer"), "a sample of its pictures: 5 of");
     });
@@ -233,11 +175,11 @@ describe("report.html", { skip: !executablePath && "there is no chromium on PATH
       await show(page, "Accuracy");
       await assertShows(page.locator(".matrix caption"), "20 of 200 classes");
       await page.getByLabel("Find a class").fill("class 199");
-      await page.getByText("class 198 taken for class 199").waitFor();
+      await page.locator(".commonest").getByText("class 198 taken for class 199").waitFor();
 
       await show(page, "Field guide");
-      await page.getByRole("button", { name: "Show 24 more of 176" }).press("Enter");
-      await card(page, "class 47").waitFor();
+      await page.getByRole("button", { name: "Show 12 more of 188" }).press("Enter");
+      await card(page, "class 23").waitFor();
       const printed = await page.evaluate(() => {
         dispatchEvent(new Event("beforeprint"));
         return document.querySelectorAll("article").length;

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
-const command = resolve(process.env.FIELDMARK ?? join(repository, ".venv/bin/fieldmark"));
+export const command = resolve(process.env.FIELDMARK ?? join(repository, ".venv/bin/fieldmark"));
 const encoder = join(repository, "tests/fixtures/tiny-siglip");
 
 /** Texts that would end an attribute or the page's data, or add an element, if they were not kept as text. */
@@ -24,12 +24,30 @@ export const awkward = {
   missing: "<s>gone</s></script>.jpg",
 };
 
+/** Runs the command with the cache in `scratch`, and no way to download. */
+export function call(scratch, ...words) {
+  const env = { ...process.env, FIELDMARK_CACHE: join(scratch, "cache"), HF_HUB_OFFLINE: "1" };
+  return promisify(execFile)(command, words, { env });
+}
+
 async function fieldmark(scratch, name, ...words) {
   const folder = join(scratch, name);
-  const env = { ...process.env, FIELDMARK_CACHE: join(scratch, "cache"), HF_HUB_OFFLINE: "1" };
-  await promisify(execFile)(command, [...words, "-o", folder, "--encoder", encoder, "--quiet"], { env });
+  await call(scratch, ...words, "-o", folder, "--encoder", encoder, "--quiet");
   const result = JSON.parse(readFileSync(join(folder, "result.json"), "utf8"));
-  return { folder, result, report: join(folder, "report.html") };
+  return { name, folder, result, report: join(folder, "report.html") };
+}
+
+/** The rows of a CSV file, each by its columns' names. */
+export function readCsv(file) {
+  const rows = [[]];
+  for (const [, quoted, plain, end] of readFileSync(file, "utf8").matchAll(
+    /(?:"((?:[^"]|"")*)"|([^,\n]*))([,\n])/g,
+  )) {
+    rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
+    if (end === "\n") rows.push([]);
+  }
+  const [names, ...body] = rows.slice(0, -1);
+  return body.map((cells) => Object.fromEntries(names.map((name, column) => [name, cells[column]])));
 }
 
 function writeCsv(file, rows) {
@@ -46,10 +64,14 @@ function writeNpy(file, rows) {
   return file;
 }
 
-/** Standard normal draws, the same in every run. */
-function seededNormal() {
+/** Draws between 0 and 1, the same in every run. */
+export function seededUniform() {
   let state = 1;
-  const uniform = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}
+
+function seededNormal() {
+  const uniform = seededUniform();
   return () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
 }
 
@@ -112,6 +134,86 @@ export function awkwardRun(scratch, demo) {
     "--phrases",
     writeCsv(join(scratch, "phrases.csv"), phrases),
   );
+}
+
+/** Grey images, each with one bright block. The first label hides three places of it, and the second two. */
+function blockTable(scratch) {
+  const normal = seededNormal();
+  const rows = [["path", "label"]];
+  const add = (count, label, place) => {
+    for (let index = 0; index < count; ++index) {
+      const isBright = (pixel) => 3 * Math.floor(pixel / 48) + Math.floor((pixel % 12) / 4) === place;
+      const pixels = Uint8ClampedArray.from(
+        { length: 144 },
+        (_, pixel) => (isBright(pixel) ? 210 : 40) + 12 * normal(),
+      );
+      const path = `blocks/=${rows.length}.pgm`;
+      writeFileSync(join(scratch, path), Buffer.concat([Buffer.from("P5 12 12 255\n"), Buffer.from(pixels)]));
+      rows.push([path, label]);
+    }
+  };
+  mkdirSync(join(scratch, "blocks"));
+  [50, 40, 30].forEach((count, place) => add(count, awkward.labels[0], place));
+  [50, 40].forEach((count, place) => add(count, awkward.labels[1], 3 + place));
+  add(50, awkward.labels[2], 5);
+  return writeCsv(join(scratch, "blocks.csv"), rows);
+}
+
+/** Numbers with no images. The first label's two groups each have a column of their own. */
+function numberTable(scratch) {
+  const normal = seededNormal();
+  const rows = Array.from({ length: 240 }, (_, row) => [
+    awkward.labels[Math.max((row % 4) - 1, 0)],
+    ...[0, 1, 2, 3].map((column) => (normal() + (column === row % 4 ? 20 : 0)).toFixed(2)),
+  ]);
+  return writeCsv(join(scratch, "numbers.csv"), [["label", awkward.column, "b", "c", "d"], ...rows]);
+}
+
+/** One run of each sort that the viewer shows, each a folder of `scratch`. */
+export async function allRuns(scratch) {
+  const demo = await demoRun(scratch);
+  const odd = await awkwardRun(scratch, demo);
+  const blocks = blockTable(scratch);
+  const explained = ["--view", "explanations"];
+  const onPixels = ["--train-on", "pixels"];
+  const phrases = ["--phrases", join(scratch, "phrases.csv")];
+  const briefly = ["--pretraining", "4", "--generations", "4"];
+  await fieldmark(scratch, "papers", "subclasses", blocks, ...explained, ...onPixels, "--cluster", "paper");
+  return {
+    demo,
+    odd,
+    vectors: await vectorRun(scratch),
+    blocks: await fieldmark(scratch, "pixels", "subclasses", blocks, "--view", "pixels"),
+    model: await fieldmark(scratch, "model", "subclasses", blocks, ...explained, ...onPixels),
+    numbers: await fieldmark(
+      scratch,
+      "numbers",
+      "subclasses",
+      numberTable(scratch),
+      "--feature-columns",
+      "all",
+      ...explained,
+    ),
+    papers: await fieldmark(
+      scratch,
+      "papers",
+      "describe",
+      blocks,
+      "--search",
+      "paper",
+      ...phrases,
+      ...briefly,
+    ),
+    compare: await fieldmark(
+      scratch,
+      "compare",
+      "compare",
+      join(scratch, "awkward.csv"),
+      ...phrases,
+      ...briefly,
+    ),
+    bridge: await fieldmark(scratch, "bridge", "bridge", blocks, ...onPixels),
+  };
 }
 
 /** A copy of a run's report with its data changed, for cases that would take too long to run. */

@@ -96,7 +96,8 @@ class Censor {
   /// Paths may hold spaces, so those that the run was given are sought whole in its sentences.
   void remember(const Json& value) {
     const auto* text = value.get_ptr<const std::string*>();
-    if (text != nullptr && text->size() > 1 && leaves_data(*text)) known_.push_back(*text);
+    if (text != nullptr && text->size() > 1 && leaves_data(*text) && !holds(*text, "://"))
+      known_.push_back(*text);
   }
 
   /// For the usual values of one of the user's columns, within a subclass and outside it.
@@ -117,7 +118,8 @@ class Censor {
     if (is_one_of(key, {"source", "root", "phrases_file"}) ||
         (is_setting && is_one_of(key, {"features", "phrases", "model", "references"})))
       return last_name(text);
-    if (is_setting || is_one_of(key, {"inside", "elsewhere", "model"}))
+    if (is_setting || is_one_of(key, {"inside", "elsewhere", "model", "encoder"}) ||
+        std::ranges::count(known_, text) > 0)
       return leaves_data(text) ? last_name(text) : text;
     if (!is_one_of(key, {"notes", "warnings", "reason"})) return text;
     for (const std::string& path : known_) replace_all(text, path, last_name(path));

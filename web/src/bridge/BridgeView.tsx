@@ -11,13 +11,17 @@ import { Table } from "../parts/Table";
 
 type Pair = Bridge["pairs"][number];
 
-const recipeTitles: Partial<Record<string, string>> = {
-  default: "fieldmark’s own search",
-  paper: "The paper’s recipe, on heat maps",
-  "paper-pixels": "The paper’s recipe, on pixels",
+const clusterings: Partial<Record<string, string>> = {
+  default: "fieldmark’s search",
+  paper: "The paper’s recipe",
+  mixture: "A mixture",
 };
 
-const recipeTitle = (name: string) => recipeTitles[name] ?? name;
+/** From a name such as "paper" or "paper-pixels". */
+function recipeTitle(name: string): string {
+  const [cluster = "", view = "heat maps"] = name.split("-");
+  return `${clusterings[cluster] ?? cluster}, on ${view}`;
+}
 
 const isSamePair = (one: Pair, other: Pair) => one.a === other.a && one.b === other.b;
 

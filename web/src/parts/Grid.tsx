@@ -19,9 +19,10 @@ interface Props {
   caption?: ComponentChildren;
 }
 
-/** Classes against classes. Columns go by the rows' numbers, since names can be long. */
+/** Classes against classes. Columns go by the rows' numbers, unless every name is short. */
 export function Grid({ label, names, cellAt, caption }: Props) {
   const rows = names.map((row) => names.map((column) => cellAt(row, column)));
+  const isNumbered = names.some((name) => name.length > 3);
   const cells = rows.flat();
   const stop = cells.find((cell) => cell?.chosen) ?? cells.find((cell) => cell);
   const draw = (cell: GridCell | undefined, column: number) => (
@@ -52,7 +53,7 @@ export function Grid({ label, names, cellAt, caption }: Props) {
             <td />
             {names.map((name, index) => (
               <th key={name} scope="col" title={name} aria-label={name}>
-                <i>{index + 1}</i>
+                {isNumbered ? <i>{index + 1}</i> : name}
               </th>
             ))}
           </tr>
@@ -61,7 +62,7 @@ export function Grid({ label, names, cellAt, caption }: Props) {
           {names.map((name, index) => (
             <tr key={name}>
               <th scope="row" title={name}>
-                <span>{name}</span> <i>{index + 1}</i>
+                <span>{name}</span> {isNumbered && <i>{index + 1}</i>}
               </th>
               {rows[index]?.map(draw)}
             </tr>

@@ -17,6 +17,7 @@ interface Props {
   label: string;
   points: ScatterPoint[];
   groupName: (group: number) => string;
+  note?: string;
 }
 
 /** From the unit square to percent of the drawing, which has a margin. */
@@ -54,7 +55,7 @@ function Dots({ points, groups }: { points: ScatterPoint[]; groups: number[] }) 
 }
 
 /** A map of images, which shows the one under the pointer, or the one that the arrow keys have reached. */
-export function Scatter({ label, points, groupName }: Props) {
+export function Scatter({ label, points, groupName, note }: Props) {
   const { open, thumbnails, backend } = usePage();
   const sourceOf = usePictureSource();
   const [active, setActive] = useState<ScatterPoint>();
@@ -128,6 +129,7 @@ export function Scatter({ label, points, groupName }: Props) {
               <Swatch group={group} /> {groupName(group)}
             </span>
           ))}
+        {note && <span>{note}</span>}
         {pictured.length > 0 && (
           <label>
             <input type="checkbox" checked={tiled} onChange={() => setTiled(!tiled)} /> Pictures

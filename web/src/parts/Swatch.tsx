@@ -12,7 +12,7 @@ const shapes = [
 ].map((corners) => (corners ? corners.split(" ").map((corner) => corner.split(",").map(Number)) : []));
 
 /** Groups count from 0; -1 is none. */
-export const groupColour = (group: number) => (group < 0 ? "var(--pale)" : `var(--group-${group % colours})`);
+export const groupColour = (group: number) => (group < 0 ? "var(--edge)" : `var(--group-${group % colours})`);
 
 export function symbolPath(group: number, x: number, y: number, radius: number): string {
   const corners = shapes[group % shapes.length] ?? [];

@@ -25,6 +25,7 @@ export function ClassMap({ entry }: { entry: JudgedClass }) {
     <Scatter
       label={`Map of ${entry.name}`}
       points={points}
+      note={points.length < entry.images ? `A sample of ${points.length}` : undefined}
       groupName={(group) => (group < 0 ? ungrouped : `${groupWord(entry)} ${group + 1}`)}
     />
   );

@@ -7,11 +7,17 @@ import { Balance } from "../parts/Balance";
 import { Heat, HeatKey } from "../parts/Heat";
 import { Pictures } from "../parts/Pictures";
 
+const explainers: Partial<Record<string, string>> = {
+  deepshap: "DeepSHAP",
+  lime: "LIME",
+  loo: "leaving one part out",
+};
+
 export function modelSentence(model: ModelSummary, { view, group_by: groupBy }: Subclasses): string {
   const who = model.name ? `Your classifier, ${model.name},` : "A small classifier that this run trained";
   const layer = model.layer && `, at the layer “${model.layer}”`;
   const sought: Partial<Record<string, string>> = {
-    explanations: `Groups were sought in its heat maps (${model.explainer}${layer}), so they show how it sees each class.`,
+    explanations: `Groups were sought in its heat maps (by ${explainers[model.explainer] ?? model.explainer}${layer}), so they show how it sees each class.`,
     activations: `Groups were sought in its inner numbers${layer}, so they show how it sees each class.`,
   };
   return [
@@ -48,7 +54,7 @@ export function Treatment({ entry }: { entry: JudgedClass }) {
 }
 
 export const modelAccuracy = ({ model_accuracy: share, model_images: images = 0 }: Group) =>
-  typeof share === "number" && `the classifier gets ${percent(share)} of ${whole(images)} right`;
+  typeof share === "number" && `the classifier gets ${percent(share)} right (${whole(images)} tested)`;
 
 /** Those of some images that have a heat map, each under it. */
 export function HeatMaps({ hashes, of, columns }: { hashes: Hash[]; of: string; columns: number }) {

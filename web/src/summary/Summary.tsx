@@ -6,6 +6,7 @@ import { Paged } from "../parts/Paged";
 import { Section } from "../parts/Section";
 import { marksWarnings, subclassWarnings } from "../queries";
 import { linkTo, type ViewName } from "../route";
+import { modelSentence } from "../subclasses/ModelRow";
 import { type Answer, compareAnswer, marksAnswer, subclassAnswer } from "./answers";
 import { FindingRow } from "./FindingRow";
 import { findingsOf } from "./findings";
@@ -14,6 +15,7 @@ import { Glance } from "./Glance";
 
 function notesOf({ data, describe, subclasses, compare }: Result): string[] {
   const notes = [...data.notes, ...(describe?.notes ?? [])];
+  if (subclasses?.model) notes.push(modelSentence(subclasses.model, subclasses));
   for (const [name, part] of Object.entries({
     "field marks": describe,
     subclasses,

@@ -47,13 +47,21 @@ test: packages-test build .venv/.test
 test-llm: build .venv/.test $(LLAMA_SERVER) $(LLAMA_MODEL)
 	LLAMA_SERVER=$(LLAMA_SERVER) LLAMA_MODEL=$(LLAMA_MODEL) $(BIN)/pytest -s tests/cli/test_real_llm.py
 
-lint: packages-lint $(BUILD)/build.ninja .venv/.lint
+# Since version 22 clang-tidy skips system headers, which makes it about three times as fast as Debian's.
+TIDY ?= $(if $(shell command -v micromamba),build/llvm/bin/clang-tidy,clang-tidy-16)
+
+build/llvm/bin/clang-tidy:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/build/llvm" --override-channels --channel conda-forge \
+	  clang-tools=22.1 clang-22 llvm-openmp=22.1
+
+lint: packages-lint $(BUILD)/build.ninja .venv/.lint $(filter build/%,$(TIDY))
 	@clang-format-16 --dry-run --Werror $(CXX_FILES)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	cd web && npm run lint
-	$(BIN)/python scripts/tidy.py $(BUILD) src tests
+	cmake --build --preset release --target fieldmark_model  # For the header that protoc writes.
+	$(BIN)/python scripts/tidy.py --tidy $(TIDY) $(BUILD) src tests
 
 format: packages-lint .venv/.lint web/node_modules/.package-lock.json
 	@clang-format-16 -i $(CXX_FILES)

@@ -46,22 +46,21 @@ def add_tokenizer(writer: Any, folder: Path) -> None:
 def paired_for_rotation(weights: NDArray[np.float32], head_size: int) -> NDArray[np.float32]:
     """transformers rotates each row of a head with the one half a head on, and llama.cpp with the next."""
     within_head = np.arange(head_size).reshape(2, -1).T.ravel()
-    return weights[(np.arange(0, len(weights), head_size)[:, None] + within_head).ravel()]
+    return weights.take((np.arange(0, len(weights), head_size)[:, None] + within_head).ravel(), axis=0)
 
 
 def add_weights(writer: Any, folder: Path, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    stored = dict(safetensors.deserialize((folder / "model.safetensors").read_bytes()))
-    for name, tensor in sorted(stored.items()):
+    stored = safetensors.deserialize((folder / "model.safetensors").read_bytes())  # type: ignore[no-untyped-call]
+    for name, tensor in sorted(dict(stored).items()):
         if tensor["dtype"] != "BF16":
             sys.exit(f"{name} is {tensor['dtype']}, not BF16")
         raw = np.frombuffer(tensor["data"], np.uint8)
         weights = gguf.dequantize(raw, gguf.GGMLQuantizationType.BF16).reshape(tensor["shape"])
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             weights = paired_for_rotation(weights, config["hidden_size"] // config["num_attention_heads"])
-        # llama.cpp wants the norms' weights in float32.
-        kind = np.float16 if weights.ndim > 1 else np.float32
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.astype(kind))
+        # They stay float32: a llama.cpp that was built for any x86 processor is slow with float16.
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights)
 
 
 def main(model: str, file: str) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from support import TINY, draw_classes, fieldmark, read_csv, result_of
+from support import TINY, draw_classes, fieldmark, result_of
 
 pytestmark = pytest.mark.skipif("LLAMA_MODEL" not in os.environ, reason="make test-llm runs these")
 
@@ -36,6 +36,8 @@ def llama(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
     url, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("llama") / "log.txt"
     command = [os.environ["LLAMA_SERVER"], "--model", os.environ["LLAMA_MODEL"], "--host", "127.0.0.1"]
     command += ["--port", str(port), "--parallel", str(SLOTS), "--ctx-size", "8192", "--api-key", "test-key"]
+    # On a busy machine, threads that wait for each other are slower than one.
+    command += ["--threads", "1", "--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
             deadline = time.monotonic() + 120
@@ -79,15 +81,16 @@ def describe_twice(url: str, folder: Path, *options: object) -> Any:
 
 def test_the_default_search(llama: str, tmp_path: Path) -> None:
     part = describe_twice(
-        llama, tmp_path, "--subject", "an amphora", "--llm-budget", 6, "--llm-max-tokens", 200
+        llama, tmp_path, "--subject", "an amphora", "--llm-budget", 5, "--llm-max-tokens", 80
     )
-    assert part["llm"]["failed"] == 0
-    assert read_csv(tmp_path / "run/phrases.csv")
+    # Four ask for slots, and the last for proposals.
+    assert (part["llm"]["requests"], part["llm"]["failed"], part["search"]["end"]) == (5, 0, "budget")
 
 
 def test_the_papers_search(llama: str, tmp_path: Path) -> None:
     search = ("--search", "paper", "--marks", 3, "--prompt-length", 3, "--pretraining", 1, "--generations", 1)
-    part = describe_twice(llama, tmp_path, *search, "--completions", SLOTS + 1, "--llm-budget", 20)
+    limits = ("--completions", SLOTS + 1, "--llm-budget", 20, "--llm-max-tokens", 40)
+    part = describe_twice(llama, tmp_path, *search, *limits)
     # It refuses more completions than it has slots, once, and is then asked for one at a time.
     assert (part["llm"]["failed"], part["llm"]["answers"]) == (1, 2 * 2 * (SLOTS + 1))
     assert part["history"][-1]["phrases_tried"] > part["history"][0]["phrases_tried"]

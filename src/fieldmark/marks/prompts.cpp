@@ -35,6 +35,7 @@ ChatQuestion ask_for_list(const std::string& request, int length) {
           .most_tokens = tokens_for_chatter + (length * tokens_per_phrase)};
 }
 
+// It gives no example, since small models copy one whatever the subject.
 ChatQuestion ask_for_slots(const std::string& request, const std::string& subject, int slots) {
   const Json text{{"type", "string"}};
   const Json slot = object_schema({{"name", text}, {"values", array_schema(text, 3, most_values)}});
@@ -43,7 +44,7 @@ ChatQuestion ask_for_slots(const std::string& request, const std::string& subjec
           "{}\n\nA slot is one visible trait, and its values are the forms that the trait can take.\n"
           "- Give a slot 3 to {} values that exclude each other and cover every case, the plain one too.\n"
           "- Each value is two to five common English words that read well after {}, and names its part.\n"
-          "- Say what is there: write \"a smooth rim\", not \"no notches\".\n"
+          "- Write phrases, not sentences. Say what is there, and never what is missing.\n"
           "- Leave out names of species, products and diseases, and the background and the photo itself.\n"
           "{}\nReply with JSON only, with {} slots, in the form "
           "{{\"slots\": [{{\"name\": ..., \"values\": [...]}}]}}.",

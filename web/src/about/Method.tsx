@@ -6,8 +6,8 @@ const searched: Partial<Record<string, string>> = {
   pixels: "the images’ pixels",
   features: "the numbers that you supplied",
   columns: "your columns",
-  activations: "the inner numbers of your classifier",
-  explanations: "the heat maps of your classifier",
+  activations: "the classifier’s inner numbers",
+  explanations: "the classifier’s reasons",
 };
 
 const encoding =

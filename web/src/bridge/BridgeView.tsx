@@ -19,7 +19,7 @@ const clusterings: Partial<Record<string, string>> = {
 
 /** From a name such as "paper" or "paper-pixels". */
 function recipeTitle(name: string): string {
-  const [cluster = "", view = "heat maps"] = name.split("-");
+  const [cluster = "", view = "explanations"] = name.split("-");
   return `${clusterings[cluster] ?? cluster}, on ${view}`;
 }
 

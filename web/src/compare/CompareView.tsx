@@ -16,12 +16,12 @@ export const isOurs = (row: Row) => row.method === "ours";
 
 function MethodName({ row }: { row: Row }) {
   const details = [
-    row.templates !== null && (row.templates ? "with templates" : "no templates"),
+    row.ran && row.templates !== null && (row.templates ? "with templates" : "no templates"),
     row.ran && row.mutator && `phrases by ${row.mutator}${row.model && ` (${row.model})`}`,
   ];
   return (
     <>
-      {isOurs(row) ? <b>{row.title}</b> : row.title}{" "}
+      {isOurs(row) ? <b>{row.title}: field marks</b> : row.title}{" "}
       {row.uses_class_names && <Tag tone="caution">knows the names</Tag>}
       <p class="caption">{details.filter(Boolean).join(" · ")}</p>
     </>

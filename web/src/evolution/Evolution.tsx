@@ -5,11 +5,13 @@ import { percent, whole } from "../format";
 import { Chart } from "../parts/Chart";
 import { ClassCard } from "../parts/ClassCard";
 import { Disclosure } from "../parts/Disclosure";
+import { Notices } from "../parts/Notices";
 import { Paged } from "../parts/Paged";
 import { Pictures } from "../parts/Pictures";
 import { Search } from "../parts/Search";
 import { Intro, Section } from "../parts/Section";
 import { Table } from "../parts/Table";
+import { marksWarnings } from "../queries";
 import { type Snapshot, snapshotsOf, turningPoints } from "./snapshots";
 
 const endings = {
@@ -19,10 +21,8 @@ const endings = {
   budget: "It stopped when its budget of requests ran out, and might have improved further.",
 };
 
-/** Stages can count their rounds afresh, so the rounds are drawn in their order and named on the axis. */
 function curve(snapshots: Snapshot[], value: (entry: Snapshot) => number, y: PlotOptions["y"]): PlotOptions {
-  const points = snapshots.map((entry, place) => ({ place, value: value(entry) }));
-  const stride = Math.ceil(points.length / 6);
+  const points = snapshots.map((entry) => ({ round: entry.round, value: value(entry) }));
   return {
     height: 170,
     marginLeft: 44,
@@ -34,14 +34,14 @@ function curve(snapshots: Snapshot[], value: (entry: Snapshot) => number, y: Plo
       labelArrow: false,
       inset: 12,
       tickSize: 0,
-      ticks: points.map(({ place }) => place).filter((place) => place % stride === 0),
-      tickFormat: (place: number) => `${snapshots[place]?.round ?? ""}`,
+      ticks: points.length > 8 ? 6 : points.map(({ round }) => round),
+      tickFormat: "d",
     },
     y: { label: null, tickSize: 0, ticks: 4, zero: true, nice: true, ...y },
     marks: [
       gridY({ ticks: 4 }),
-      line(points, { x: "place", y: "value", stroke: "var(--accent)", strokeWidth: 2 }),
-      dot(points.length > 30 ? [] : points, { x: "place", y: "value", fill: "var(--accent)", r: 3.5 }),
+      line(points, { x: "round", y: "value", stroke: "var(--accent)", strokeWidth: 2 }),
+      dot(points.length > 30 ? [] : points, { x: "round", y: "value", fill: "var(--accent)", r: 3.5 }),
     ],
   };
 }
@@ -137,6 +137,7 @@ export function Evolution({ part }: { part: Description }) {
         title="How the marks evolved"
         lead={`The search starts from some phrases, tries variations on the promising ones, and keeps what helps. ${endings[part.search?.end ?? "complete"]} These figures are from the images that it learned from, so they tend to run higher than the test’s.`}
       />
+      <Notices warnings={marksWarnings(part)} />
       <Progress snapshots={snapshots} />
       <Section
         title="Class by class"

@@ -1,8 +1,10 @@
 import type { Phrase } from "../data";
 import { Tag } from "./Tag";
 
+type Worded = Pick<Phrase, "text" | "kind">;
+
 /** Wherever a phrase about the photo appears, it says so. */
-export function PhraseText({ phrase }: { phrase: Phrase }) {
+export function PhraseText({ phrase }: { phrase: Worded }) {
   return (
     <span class="phrase">
       {phrase.text} {phrase.kind === "context" && <Tag tone="caution">context</Tag>}{" "}
@@ -11,7 +13,7 @@ export function PhraseText({ phrase }: { phrase: Phrase }) {
 }
 
 /** The name of a class or group. With no encoder there is none, and nothing is said. */
-export function Phrases({ phrases }: { phrases: Phrase[] | null }) {
+export function Phrases({ phrases }: { phrases: Worded[] | null }) {
   if (phrases === null) return null;
   if (phrases.length === 0) return <span class="phrases quiet">no phrase fits</span>;
   return (

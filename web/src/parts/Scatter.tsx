@@ -59,7 +59,8 @@ export function Scatter({ label, points, groupName, note }: Props) {
   const { open, thumbnails, backend } = usePage();
   const sourceOf = usePictureSource();
   const [active, setActive] = useState<ScatterPoint>();
-  const [tiled, setTiled] = useState(false);
+  // Dots of one colour say little, so such a map starts with its pictures.
+  const [tiled, setTiled] = useState(() => points.every(({ group }) => group < 0));
   const { groups, dots, pictured, stops } = useMemo(() => {
     const groups = [...new Set(points.map((point) => point.group))].sort((a, b) => a - b);
     const pictured = points.filter(({ hash }) => sourceOf(hash));

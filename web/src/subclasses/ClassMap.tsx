@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { JudgedClass } from "../data";
+import { whole } from "../format";
 import { Scatter } from "../parts/Scatter";
 
 /** The subclass, or the side of an unsure split, that holds a node of the tree: from 0, or -1 for none. */
@@ -25,7 +26,7 @@ export function ClassMap({ entry }: { entry: JudgedClass }) {
     <Scatter
       label={`Map of ${entry.name}`}
       points={points}
-      note={points.length < entry.images ? `A sample of ${points.length}` : undefined}
+      note={points.length < entry.images ? `${points.length} of ${whole(entry.images)} drawn` : undefined}
       groupName={(group) => (group < 0 ? ungrouped : `${groupWord(entry)} ${group + 1}`)}
     />
   );

@@ -17,7 +17,7 @@ export function modelSentence(model: ModelSummary, { view, group_by: groupBy }: 
   const who = model.name ? `Your classifier, ${model.name},` : "A small classifier that this run trained";
   const layer = model.layer && `, at the layer “${model.layer}”`;
   const sought: Partial<Record<string, string>> = {
-    explanations: `Groups were sought in its heat maps (by ${explainers[model.explainer] ?? model.explainer}${layer}), so they show how it sees each class.`,
+    explanations: `Groups were sought in its reasons (worked out by ${explainers[model.explainer] ?? model.explainer}${layer}), so they show how it sees each class.`,
     activations: `Groups were sought in its inner numbers${layer}, so they show how it sees each class.`,
   };
   return [

@@ -88,7 +88,7 @@ export function PaperView({ paper }: { paper: PaperClusters }) {
           `The Class Introspection paper boils each image down to ${shares.length} numbers, and calls a dense clump of images a cluster. ` +
           `Here those numbers hold ${percent(sum(shares))} of the variation (${shares.map(percent).join(", ")}). ` +
           `Images closer than ${eps} count as neighbours (eps, ${automatic ? "chosen automatically" : "as you gave it"}). ` +
-          (outliers > 0 ? `Left out for an unusual heat map: ${counted(outliers, "image")}.` : "")
+          (outliers > 0 ? `Left out for an unusual explanation: ${counted(outliers, "image")}.` : "")
         }
       />
       <PaperCharts paper={paper} />

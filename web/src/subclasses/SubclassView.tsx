@@ -3,7 +3,6 @@ import { counted } from "../format";
 import { ClassCard } from "../parts/ClassCard";
 import { Notices } from "../parts/Notices";
 import { Paged } from "../parts/Paged";
-import { Pictures } from "../parts/Pictures";
 import { Intro, Section } from "../parts/Section";
 import { hasOwnGroups, isTested, subclassWarnings, typicalOf, withVerdict } from "../queries";
 import { subclassAnswer } from "../summary/answers";
@@ -38,7 +37,6 @@ function Undivided({ classes }: { classes: JudgedClass[] }) {
   const card = (entry: JudgedClass) => (
     <ClassCard key={entry.name} name={entry.name} heading="h3" subtitle={counted(entry.images, "image")}>
       <ClassMap entry={entry} />
-      <Pictures hashes={typicalOf(entry)} of={`Typical ${entry.name}`} columns={4} />
       <HeatMaps hashes={typicalOf(entry)} of={entry.name} columns={4} />
     </ClassCard>
   );

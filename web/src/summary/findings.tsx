@@ -48,10 +48,17 @@ export interface Finding {
   sides: Side[];
 }
 
+/** A bare number at the head of a sentence would read as a count. */
+const asSubject = (name: string) => (/^\d+$/.test(name) ? `Class ${name}` : name);
+
+/** A group of a table's rows has no phrases, and goes by the columns that count most in it. */
+const leadingColumns = ({ columns }: Group) =>
+  columns?.slice(0, 2).map(({ name }) => ({ text: name, kind: "feature" as const })) ?? null;
+
 const groupSides = (groups: Group[]): Side[] =>
   groups.map((group) => ({
     title: counted(group.images, "image"),
-    name: <Phrases phrases={group.marks?.slice(0, 2) ?? null} />,
+    name: <Phrases phrases={group.marks?.slice(0, 2) ?? leadingColumns(group)} />,
     hashes: group.typical,
   }));
 
@@ -65,7 +72,7 @@ function splitFinding(entry: JudgedClass): Finding {
     strength: entry.strength,
     title: (
       <>
-        <b>{entry.name}</b> holds {counted(own.length, "distinct group")}
+        <b>{asSubject(entry.name)}</b> holds {counted(own.length, "distinct group")}
         {own.length < entry.groups.length && " of its own"}
       </>
     ),
@@ -84,7 +91,7 @@ const unsureFinding = (entry: JudgedClass): Finding => ({
   strength: entry.strength,
   title: (
     <>
-      <b>{entry.name}</b> may hold more than one group
+      <b>{asSubject(entry.name)}</b> may hold more than one group
     </>
   ),
   detail: "Ordinary variation could also give this split.",
@@ -196,7 +203,7 @@ function confusionFindings({ classes, evaluation }: Description, result: Result)
       strength: cell.images / judged,
       title: (
         <>
-          <b>{cell.label}</b> is mistaken for <b>{cell.predicted}</b>
+          <b>{asSubject(cell.label)}</b> is mistaken for <b>{cell.predicted}</b>
         </>
       ),
       detail: `That happened to ${whole(cell.images)} of its ${counted(judged, "test image")}.`,

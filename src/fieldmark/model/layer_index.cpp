@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "fieldmark/model/word_lists.hpp"
+#include "fieldmark/runtime/tensor_layout.hpp"
 
 namespace fieldmark {
 namespace {
@@ -22,42 +25,19 @@ std::vector<Value> varying_inputs(const Value& value) {
   return inputs;
 }
 
-/// Tokens are the patches of the image, row by row, after a few that belong to no patch.
-void find_patches(ModelLayer& layer, const InputForm& input) {
-  constexpr int most_other_tokens = 8;
-  const std::int64_t tokens = layer.shape[0];
-  int patch = 1;
-  while (std::int64_t{input.height / patch} * (input.width / patch) > tokens) ++patch;
-  const int patches = (input.height / patch) * (input.width / patch);
-  if (patches < 2 || tokens - patches > most_other_tokens) return;
-  layer.grid_height = input.height / patch;
-  layer.grid_width = input.width / patch;
-}
-
-/// Of three axes, the two whose proportions are nearest to the image's are its rows and columns.
-void find_pixels(ModelLayer& layer, const InputForm& input) {
-  const auto misfit = [&](int axis) {
-    return std::abs(std::log(static_cast<double>(layer.shape[axis]) * input.width /
-                             (static_cast<double>(layer.shape[axis + 1]) * input.height)));
-  };
-  const int rows_axis = misfit(0) < misfit(1) ? 0 : 1;
-  layer.channel_axis = rows_axis == 0 ? 2 : 0;
-  if (layer.shape[rows_axis] * layer.shape[rows_axis + 1] == 1) return;
-  layer.grid_height = static_cast<int>(layer.shape[rows_axis]);
-  layer.grid_width = static_cast<int>(layer.shape[rows_axis + 1]);
-}
-
 ModelLayer layer_of(const Value& value, const InputForm& input) {
-  ModelLayer layer{.name = value.get_any_name(), .tensor = value.get_any_name()};
-  layer.shape.assign(value.get_shape().begin(), value.get_shape().end());
-  if (const auto batch = std::ranges::find(layer.shape, 1); batch != layer.shape.end())
-    layer.shape.erase(batch);
-  if (layer.shape.empty()) layer.shape = {1};
-  if (!input.is_picture() || layer.shape.size() == 1) return layer;
-  layer.channel_axis = static_cast<int>(layer.shape.size()) - 1;
-  if (layer.shape.size() == 2) find_patches(layer, input);
-  if (layer.shape.size() == 3) find_pixels(layer, input);
-  return layer;
+  // An input of two axes may as well be a series as an image, so its tokens are no patches.
+  const bool is_image = input.shape.size() == 3;
+  const TensorLayout layout = layout_of(value, is_image ? input.height : 0, is_image ? input.width : 0);
+  const ov::Shape& shape = value.get_shape();
+  if (shape.empty()) return {.name = value.get_any_name(), .tensor = value.get_any_name(), .shape = {1}};
+  const int batch_axes = shape[0] == 1 && layout.channel_axis > 0 ? 1 : 0;
+  return {.name = value.get_any_name(),
+          .tensor = value.get_any_name(),
+          .shape = {shape.begin() + batch_axes, shape.end()},
+          .channel_axis = layout.channel_axis - batch_axes,
+          .grid_height = layout.grid_height,
+          .grid_width = layout.grid_width};
 }
 
 /// A model that ends in no linear layer gives features, which are their own last hidden layer.

@@ -21,13 +21,16 @@ std::vector<Alternative> alternatives_to(const PixelRecipe& given, const InputFo
   std::vector<const char*> presets{"unit", "raw", "inception", "mnist"};
   if (form.channels == 3) presets = {"imagenet", "inception", "unit", "raw", "caffe", "cifar"};
   std::vector<Alternative> alternatives;
+  if (form.channels == 3 && given.preset != "caffe") {
+    alternatives.push_back({given.bgr ? "no --bgr" : "--bgr", given});
+    alternatives.back().recipe.bgr = !given.bgr;
+  }
   for (const char* preset : presets) {
     PixelRecipe recipe = preset_recipe(preset, form);
     recipe.upright = given.upright;
     if (recipe != given) alternatives.push_back({fmt::format("--preprocess {} alone", preset), recipe});
   }
-  if (form.channels == 3 && !given.bgr)
-    alternatives.emplace_back(Alternative{"--bgr", given}).recipe.bgr = true;
+
   return alternatives;
 }
 
@@ -41,6 +44,19 @@ std::vector<bool> right_with(const ModelTrial& trial, const PixelRecipe& recipe,
     answers.predicted.insert(answers.predicted.end(), outputs.begin(), outputs.end());
   });
   return answers.right_under(trial.outputs);
+}
+
+/// Any change mends some images by luck. This sets those against the right ones that it breaks, on a few.
+bool may_gain(const ModelTrial& trial, const PixelRecipe& recipe, double mended,
+              const std::vector<bool>& right) {
+  constexpr std::size_t screened = 32;
+  constexpr double least_gain = 0.03;
+  Rows places = all_rows(right.size());
+  std::erase_if(places, [&](int place) { return !right[place]; });
+  if (trial.feed->is_heavy()) places.resize(std::min(places.size(), screened));
+  const double accuracy = share_right(right);
+  const double kept = share_right(right_with(trial, recipe, places));
+  return (accuracy * kept) + ((1 - accuracy) * mended) >= accuracy + least_gain;
 }
 
 /// Each alternative costs a pass of the model, so it is first tried on a few of the images that are wrong.
@@ -61,7 +77,7 @@ std::string better_preprocessing(const ModelTrial& trial) {
     most_mended = mended;
     best = std::move(alternative);
   }
-  if (most_mended < least_mended) return "";
+  if (most_mended < least_mended || !may_gain(trial, best.recipe, most_mended, right)) return "";
   const std::vector<bool> after = right_with(trial, best.recipe, all_rows(right.size()));
   if (!is_clear_gain(right, after)) return "";
   return fmt::format("The preprocessing looks wrong: with {} it is right on {:.1f}% of them.", best.options,

@@ -22,14 +22,6 @@ Matrix summed_over_channels(const float* values, const InputForm& form) {
   return MappedMatrix(sums.data(), form.height, form.width);
 }
 
-/// Tokens that make no square come as one row, the patches last.
-Matrix layer_map(const Attributions& found, int index, const ModelLayer& layer) {
-  const bool is_row = found.heat_height == 1 && found.heat_width >= layer.grid_height * layer.grid_width;
-  const int height = is_row ? layer.grid_height : found.heat_height;
-  const int width = is_row ? layer.grid_width : found.heat_width;
-  return MappedMatrix(found.heat.row(index).tail(height * width).data(), height, width);
-}
-
 ExplainerSettings settings_for(const std::optional<ModelLayer>& layer, const ModelOptions& options) {
   return {.method = options.explainer == "gradient" ? BackwardMethod::gradient : BackwardMethod::deepshap,
           .layer = layer ? layer->tensor : ""};
@@ -39,7 +31,7 @@ ExplainerSettings settings_for(const std::optional<ModelLayer>& layer, const Mod
 
 void check_explainer(const OnnxClassifier& classifier, const InputForm& form,
                      const std::optional<ModelLayer>& layer, const ModelOptions& options) {
-  if (options.hog && (layer ? layer->grid_width == 0 : !form.is_picture()))
+  if (options.hog && (!form.is_picture() || (layer && layer->grid_width == 0)))
     throw UsageError("--hog needs a map, but {} is not laid out as an image",
                      layer ? layer->name : "the input");
   if (options.is_black_box()) return;
@@ -108,8 +100,9 @@ ExplainedBlock ModelExplainer::explain_block(std::span<const int> rows, std::spa
   if (!form.is_picture() || (layer_ && layer_->grid_width == 0)) return block;
   block.maps.reserve(rows.size());
   for (int index = 0; index < std::ssize(rows); ++index) {
-    block.maps.push_back(layer_ ? layer_map(found, index, *layer_)
-                                : summed_over_channels(block.values.row(index).data(), form));
+    block.maps.push_back(layer_
+                             ? MappedMatrix(found.heat.row(index).data(), found.heat_height, found.heat_width)
+                             : summed_over_channels(block.values.row(index).data(), form));
   }
   return block;
 }

@@ -19,7 +19,9 @@ struct Alternative {
 
 std::vector<Alternative> alternatives_to(const PixelRecipe& given, const InputForm& form) {
   std::vector<const char*> presets{"unit", "raw", "inception", "mnist"};
-  if (form.channels == 3) presets = {"imagenet", "inception", "unit", "raw", "caffe", "cifar"};
+  if (form.channels == 3) presets = {"imagenet", "inception", "unit", "raw", "caffe"};
+  // It is so near to imagenet that on a larger input it would be named by luck.
+  if (form.channels == 3 && form.width <= 64) presets.push_back("cifar");
   std::vector<Alternative> alternatives;
   if (form.channels == 3 && given.preset != "caffe") {
     alternatives.push_back({given.bgr ? "no --bgr" : "--bgr", given});

@@ -273,6 +273,16 @@ TEST(BackwardRules, MatrixProducts) {
   }
 }
 
+TEST(BackwardRules, EinsteinSums) {
+  expect_multilinear({24}, [](const Node& x) {
+    return make_node<op::Einsum>(ov::OutputVector{part(x, 0, {1, 2, 3, 2}), part(x, 12, {1, 2, 3, 2})},
+                                 "bhiz,bhjz->bhij");
+  });
+  expect_multilinear({1, 2, 3}, [](const Node& x) {
+    return make_node<op::Einsum>(ov::OutputVector{weights({4, 3}), x}, "oc,...c->...o");
+  });
+}
+
 TEST(BackwardRules, Convolutions) {
   struct Case {
     Shape kernel;
@@ -305,6 +315,25 @@ TEST(BackwardRules, Convolutions) {
                                                                         Pads{0, 0}, Pads{0, 0}, ones));
 }
 
+TEST(BackwardRules, WideConvolutionsWithRaggedTilesEqualThePlainSum) {
+  const Node filters = weights({8, 32, 3, 3});
+  const Probe probe({1, 32, 18, 19}, of<op::Convolution>(filters, ov::Strides{1, 1}, Pads{1, 1}, Pads{1, 1},
+                                                         ov::Strides{1, 1}));
+  const auto rule = [taps = constant_floats(filters)](const Doubles& x, const Doubles&, const Doubles& seed) {
+    Doubles result(x.size());
+    for (int output = 0; output < std::ssize(seed); ++output) {
+      for (int tap = 0; tap < 32 * 9; ++tap) {
+        const int row = output / 19 % 18 + tap / 3 % 3 - 1;
+        const int column = output % 19 + tap % 3 - 1;
+        if (row < 0 || row >= 18 || column < 0 || column >= 19) continue;
+        result[(tap / 9 * 18 + row) * 19 + column] += seed[output] * taps[output / (18 * 19) * 32 * 9 + tap];
+      }
+    }
+    return result;
+  };
+  probe.expect(rule, true);
+}
+
 TEST(BackwardRules, AveragesAndSums) {
   for (const bool exclude_padding : {false, true}) {
     for (const auto rounding : {ov::op::RoundingType::FLOOR, ov::op::RoundingType::CEIL}) {
@@ -335,6 +364,10 @@ TEST(BackwardRules, Movements) {
   expect_multilinear(image, of<op::ShuffleChannels>(1, 2));
   expect_multilinear(image, of<op::DepthToSpace>("depth_first", 2));
   expect_multilinear(image, of<op::SpaceToDepth>("blocks_first", 2));
+  expect_multilinear({3, 2}, [](const Node& x) {
+    return make_node<op::ScatterNDUpdate>(x, make_node<op::Constant>(ov::element::i64, ov::Shape{1, 1}, 2),
+                                          part(x, 1, {1, 2}));
+  });
   expect_multilinear({3, 1}, of<op::Broadcast>(integers({2, 3, 2})));
   expect_multilinear(image, [](const Node& x) {
     return where(exceeds(weights({2, 4}), scalar(0)), x, x * 2);
@@ -461,6 +494,7 @@ TEST(BackwardRules, CompoundOperatorsAreCompleteAndHaveTheirGradients) {
       make_node<op::Constant>(ov::element::boolean, ov::Shape{3, 3}, std::vector{1, 0, 1, 1, 1, 0, 0, 1, 1});
   for (const Build& build :
        {attend({}, false), attend({}, true), attend({mask}, false),
+        attend({where(mask, scalar(0), scalar(-INFINITY))}, false),
         attend({weights({3, 3}), scalar(0.3F)}, false),
         of<op::MVN>(integers({2, 3}), true, 0.1F, ov::op::MVNEpsMode::OUTSIDE_SQRT),
         of<op::GroupNormalization>(weights({4}), weights({4}), 2, 0.1), of<op::LRN>(0.5, 0.75, 1, 3),

@@ -18,8 +18,8 @@ using Function = std::function<Node(const Node&)>;
 
 constexpr float tiny = 1e-30F;
 
-/// Between closer values, rounding spoils a smooth function's secant more than
-/// its curvature spoils the tangent.
+/// Between closer values, rounding spoils a smooth function's secant more than its curvature spoils the
+/// tangent.
 constexpr float smooth_gap = 0.01F;
 
 template <typename Operation>
@@ -46,8 +46,7 @@ Node erf_derivative(const Node& x) {
   return exponential(x * x * -1) * (2 * std::numbers::inv_sqrtpi_v<float>);
 }
 
-/// The rescale rule: the output's change over the input's, or the derivative
-/// where they are within `gap`.
+/// The rescale rule: the output's change over the input's, or the derivative where they are within `gap`.
 Node secant(const ValuePair& x, const Function& function, const Function& derivative,
             const Node& gap = scalar(smooth_gap)) {
   if (x.coincide()) return derivative(x.input);

@@ -4,8 +4,8 @@
 
 #include "fieldmark/runtime/graph.hpp"
 
-// Graph operations under short names, so that rules read as formulas. Shapes
-// are static, and operands broadcast as in NumPy.
+// Graph operations under short names, so that rules read as formulas. Shapes are static, and operands
+// broadcast as in NumPy.
 namespace fieldmark {
 
 Shape shape_of(const Node& tensor);
@@ -25,12 +25,10 @@ Node scalar(float value, const ov::element::Type& type = ov::element::f32);
 Node filled(const Shape& shape, float value);
 Node converted(const Node& tensor, const ov::element::Type& type = ov::element::f32);
 
-/// Like `reshape`, but adds no node where none is needed: each one costs the
-/// plugin its memory layout.
+/// Like `reshape`, but adds no node where none is needed: each one costs the plugin its memory layout.
 Node shaped(const Node& tensor, const Shape& shape);
 
-/// One value per channel, shaped to broadcast over axis 1 of a tensor of this
-/// rank.
+/// One value per channel, shaped to broadcast over axis 1 of a tensor of this rank.
 Node per_channel(const Node& values, std::size_t rank);
 
 Node operator+(const Node& left, const Node& right);

@@ -13,8 +13,7 @@
 namespace fieldmark {
 namespace {
 
-/// The tensors that depend on `end`, with `end` itself, and the nodes that make
-/// them, in the model's order.
+/// The tensors that depend on `end`, with `end` itself, and the nodes that make them, in the model's order.
 struct Descendants {
   std::set<Node> tensors;
   ov::NodeVector nodes;
@@ -48,15 +47,13 @@ void check_shapes(const ov::Model& model) {
     const auto is_open = [](const Node& tensor) { return tensor.get_partial_shape().is_dynamic(); };
     if (std::ranges::any_of(node->outputs(), is_open)) {
       throw UnsupportedOperatorError(
-          "the model's {} has a shape that depends "
-          "on the data, so it has no backward rule",
+          "the model's {} has a shape that depends on the data, so it has no backward rule",
           describe_node(*node));
     }
   }
 }
 
-/// The tensors that multipliers reached from the side, by connections that pass
-/// the end by.
+/// The tensors that multipliers reached from the side, by connections that pass the end by.
 ov::OutputVector side_entries(const Descendants& descendants, const BackwardTape& tape) {
   ov::OutputVector entries;
   for (const auto& node : descendants.nodes) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "fieldmark/explain/rules.hpp"
+#include "fieldmark/explain/winograd.hpp"
 
 namespace fieldmark {
 namespace {
@@ -69,13 +70,11 @@ Node by_transposed_convolution(const BackwardStep& step, const Geometry& geometr
                                                         dilations, padding, unreached);
 }
 
-/// Input position stride × q + phase hears the outputs around q, through every
-/// stride-th tap. So the transpose is a plain convolution with a set of
-/// channels per phase, which the plugin runs faster.
+/// Input position stride × q + phase hears the outputs around q, through every stride-th tap. So the
+/// transpose is a plain convolution with a set of channels per phase, which the plugin runs faster.
 struct Phases {
   Geometry geometry;
-  /// For each phase and each tap of the new kernel, the tap of the old one, or
-  /// -1.
+  /// For each phase and each tap of the new kernel, the tap of the old one, or -1.
   std::vector<Shape> taps{{0}};
 };
 
@@ -114,8 +113,8 @@ Phases phases_of(const BackwardStep& step, const Geometry& geometry) {
   return phases;
 }
 
-/// Filters from the output's channels to the input's, phase by phase.
-Node phase_filters(const BackwardStep& step, const Geometry& geometry, const Phases& phases) {
+/// Filters from the output's channels to the input's, a row for each of those, phase by phase.
+Matrix phase_filters(const BackwardStep& step, const Geometry& geometry, const Phases& phases) {
   const std::vector<float> weights = constant_floats(step.input(1));
   const std::int64_t groups = geometry.grouped ? shape_of(step.input(1)).front() : 1;
   const std::int64_t inputs = shape_of(step.input())[1] / groups;
@@ -131,15 +130,25 @@ Node phase_filters(const BackwardStep& step, const Geometry& geometry, const Pha
       for (const std::int64_t tap : phases.taps[row % channels / inputs]) *next++ = tap < 0 ? 0 : source[tap];
     }
   }
-  Shape shape = phases.geometry.kernel;
-  shape.insert(shape.begin(), {channels, outputs});
-  if (geometry.grouped) shape.insert(shape.begin(), groups);
-  return constant(filters, shape);
+  return filters;
+}
+
+Node convolve_flipped(const BackwardStep& step, const Matrix& filters, const Geometry& flipped) {
+  const ov::CoordinateDiff ones{1, 1};
+  if (!flipped.grouped && flipped.kernel == Shape{3, 3} && flipped.dilations == ov::Strides{1, 1} &&
+      flipped.before == ones && flipped.after == ones) {
+    if (const std::optional<Node> result = winograd_convolution(batch_of(step), filters)) return *result;
+  }
+  const std::int64_t groups = flipped.grouped ? shape_of(step.input(1)).front() : 1;
+  Shape shape = flipped.kernel;
+  shape.insert(shape.begin(), {filters.rows() / groups, shape_of(step.output())[1] / groups});
+  if (flipped.grouped) shape.insert(shape.begin(), groups);
+  return convolve(batch_of(step), constant(filters, shape), flipped);
 }
 
 Node by_phases(const BackwardStep& step, const Geometry& geometry) {
   const Phases phases = phases_of(step, geometry);
-  Node result = convolve(batch_of(step), phase_filters(step, geometry, phases), phases.geometry);
+  Node result = convolve_flipped(step, phase_filters(step, geometry, phases), phases.geometry);
   if (phases.taps.size() == 1) return result;
   result = make_node<ov::op::v0::DepthToSpace>(result, "blocks_first", geometry.strides.front());
   Shape wanted = shape_of(step.input());
@@ -149,9 +158,8 @@ Node by_phases(const BackwardStep& step, const Geometry& geometry) {
                                       integers(Shape(wanted.size(), 1)));
 }
 
-/// With a stride, phases waste work on empty taps. That pays only where there
-/// are none, or where the input has too few channels to fill the transposed
-/// convolution's vectors.
+/// With a stride, phases waste work on empty taps. That pays only where there are none, or where the input
+/// has too few channels to fill the transposed convolution's vectors.
 bool suits_phases(const BackwardStep& step, const Geometry& geometry) {
   const std::size_t stride = geometry.strides.front();
   for (std::size_t axis = 0; axis < geometry.kernel.size(); ++axis) {

@@ -55,8 +55,7 @@ void DenseEntry::choose_base(const MatrixView& references) {
   }
 }
 
-// The second term, with a row per input value and a column per input; under it
-// the sum of g, flattened.
+// The second term, with a row per input value and a column per input; under it the sum of g, flattened.
 Matrix DenseEntry::empty_sums(Eigen::Index rows) const {
   return Matrix::Zero(weights_.rows() + weights_.cols(), rows);
 }

@@ -21,8 +21,7 @@ constexpr double floor_share = 0.01;
 /// Enough references to tell which inputs are usually blank.
 constexpr Eigen::Index base_references = 31;
 
-/// What one lane of references has added up for the inputs of one backward
-/// pass.
+/// What one lane of references has added up for the inputs of one backward pass.
 struct LaneSums {
   Matrix relevance;
   Vector bypassing;
@@ -38,8 +37,7 @@ struct Block {
   Matrix reference_logits;
 };
 
-/// Reports finished pairs of an input and a reference as whole inputs, so that
-/// the count rises evenly.
+/// Reports finished pairs of an input and a reference as whole inputs, so that the count rises evenly.
 class PairTally {
  public:
   PairTally(const Progress& progress, Eigen::Index inputs, Eigen::Index references)
@@ -167,8 +165,7 @@ class GraphExplainer::Engine {
     return values;
   }
 
-  /// Adds references `begin` to `begin + count`, whose activations are
-  /// `references`.
+  /// Adds references `begin` to `begin + count`, whose activations are `references`.
   void add_references(Block& block, const KeptValues& references, Eigen::Index begin, Eigen::Index count,
                       PairTally& tally) {
     place(block.reference_logits, references_.rows(), begin, references.front().topRows(count));
@@ -236,8 +233,7 @@ class GraphExplainer::Engine {
       const double error = sum == change ? 0 : std::abs(sum - change) / std::max(std::abs(change), floor);
       if (std::isnan(error) || error > tolerance_) {
         throw Error(
-            "an explanation is incomplete: its relevance sums to "
-            "{:.6g}, but the logit changed by {:.6g}. "
+            "an explanation is incomplete: its relevance sums to {:.6g}, but the logit changed by {:.6g}. "
             "Most is lost at the model's {}",
             sum, change,
             leakiest_node(*plan_.model, standard_rules(), plan_.end, inputs.row(row), target, references_));
@@ -259,10 +255,6 @@ class GraphExplainer::Engine {
   CompiledPasses passes_;
   KeptValues cached_;
 };
-
-void check_explainable(const ov::Model& model, const ExplainerSettings& settings) {
-  std::ignore = ExplanationPlan(model, settings, 0);
-}
 
 GraphExplainer::GraphExplainer(const std::shared_ptr<ov::Model>& model, const MatrixView& references,
                                const ExplainerSettings& settings)

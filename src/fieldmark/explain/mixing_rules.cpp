@@ -1,4 +1,6 @@
+#include <fmt/core.h>
 #include <openvino/op/broadcast.hpp>
+#include <openvino/op/einsum.hpp>
 #include <openvino/op/log_softmax.hpp>
 #include <openvino/op/matmul.hpp>
 #include <openvino/op/softmax.hpp>
@@ -10,14 +12,12 @@
 namespace fieldmark {
 namespace {
 
-/// Like `each_shaped`, but without an axis of 1 behind the rows, where the
-/// operands allow that.
+/// Like `each_shaped`, but without an axis of 1 behind the rows, where the operands allow that.
 Node each_matrices(const Node& values, const Shape& shape, bool drop_first_axis) {
   return each_shaped(values, Shape(shape.begin() + (drop_first_axis ? 1 : 0), shape.end()));
 }
 
-/// The product rule for matrices. A vector stands for one row on the left and
-/// one column on the right.
+/// The product rule for matrices. A vector stands for one row on the left and one column on the right.
 void general_product(BackwardStep& step) {
   const auto& node = step.as<ov::op::v0::MatMul>();
   Shape left = shape_of(step.input(0));
@@ -64,6 +64,38 @@ void matrix_multiplication(BackwardStep& step) {
   step.send(0, matrix_product(step.multipliers(), converted(step.input(1)), false, !node.get_transpose_b()));
 }
 
+/// The product rule again: an operand's multipliers come from the equation with it and the output exchanged.
+void einstein_sum(BackwardStep& step) {
+  const std::string& equation = step.as<ov::op::v7::Einsum>().get_equation();
+  std::vector<std::string> operands;
+  std::string output;
+  ov::op::v7::Einsum::parse_equation(equation, operands, output);
+  char row = 'z';
+  while (equation.find(row) != std::string::npos) row = row == 'a' ? 'Z' : static_cast<char>(row - 1);
+  for (int side = 0; side < step.input_count(); ++side) {
+    if (!step.varies(side)) continue;
+    if (operands.size() != 2) step.refuse("with other than two operands");
+    const std::string& other = operands[1 - side];
+    const auto is_recovered = [&](char label) {
+      return (label == '.' || std::ranges::count(operands[side], label) == 1) &&
+             (output + other).find(label) != std::string::npos;
+    };
+    if (!std::ranges::all_of(operands[side], is_recovered))
+      step.refuse("with a trace or a sum over one operand");
+    const Node partner = step.input(1 - side);
+    const Node factor = step.varies(1 - side)
+                            ? each_shaped(step.values(partner).midpoint(), shape_of(partner))
+                            : converted(partner);
+    const Node result = make_node<ov::op::v7::Einsum>(
+        ov::OutputVector{each_shaped(step.multipliers(), shape_of(step.output())), factor},
+        fmt::format("{0}{1},{2}->{0}{3}", row, output, step.varies(1 - side) ? row + other : other,
+                    operands[side]));
+    if (size_of(shape_of(result)) != step.rows() * size_of(shape_of(step.input(side))))
+      step.refuse("with a broadcast operand");
+    step.send(side, result);
+  }
+}
+
 /// A reduction's output shape with the reduced axes left in.
 Shape reduced_shape(const BackwardStep& step) {
   Shape shape = shape_of(step.input());
@@ -83,8 +115,7 @@ void reduced_mean(BackwardStep& step) {
   spread(step, static_cast<float>(size_of(reduced_shape(step))) / size_of(shape_of(step.input())));
 }
 
-/// As for max-pooling, a gain goes to the input's winner and a loss to the
-/// reference's. Ties share equally.
+/// As for max-pooling, a gain goes to the input's winner and a loss to the reference's. Ties share equally.
 BackwardRule reduced_extremum(float sign) {
   return [sign](BackwardStep& step) {
     const Shape reduced = reduced_shape(step);
@@ -104,9 +135,8 @@ BackwardRule reduced_extremum(float sign) {
   };
 }
 
-/// The logarithmic mean w of the two sets of probabilities p, so that p's
-/// change is w × that of log p. The logarithms come from LogSoftmax, since a
-/// probability can round to 0.
+/// The logarithmic mean w of the two sets of probabilities p, so that p's change is w × that of log p. The
+/// logarithms come from LogSoftmax, since a probability can round to 0.
 Node probability_weights(const ValuePair& probabilities, const ValuePair& logarithms) {
   const Node change = logarithms.change();
   return where(exceeds(absolute(change), scalar(0.01F)), probabilities.change() / change,
@@ -127,8 +157,9 @@ void softmax(BackwardStep& step) {
   const ValuePair probabilities = step.values(step.output());
   Node weights = probabilities.input;
   if (!probabilities.coincide()) {
-    weights = probability_weights(probabilities,
-                                  step.values(make_node<ov::op::v5::LogSoftmax>(step.input(), axis)));
+    const Node logarithms = converted(make_node<ov::op::v5::LogSoftmax>(step.input(), axis));
+    // Bounded, since a mask can make both logarithms infinite.
+    weights = probability_weights(probabilities, step.values(larger(logarithms, scalar(-1e30F))));
   }
   const Shape axes = stacked_axis(step, axis);
   const Node mean = safe_quotient(sum_over(step.multipliers() * weights, axes), sum_over(weights, axes));
@@ -148,6 +179,7 @@ void log_softmax(BackwardStep& step) {
 
 BackwardRules mixing_rules() {
   return {
+      {"Einsum", einstein_sum},
       {"LogSoftmax", log_softmax},
       {"MatMul", matrix_multiplication},
       {"ReduceMax", reduced_extremum(1)},

@@ -47,9 +47,8 @@ void concatenation(BackwardStep& step) {
   for (int part = 0; part < step.input_count(); ++part) step.send(part, parts->output(part));
 }
 
-/// For each output value, 1 + the position that it came from in input `source`,
-/// or 0 if from elsewhere: the operator itself tells, when it is applied to the
-/// positions.
+/// For each output value, 1 + the position that it came from in input `source`, or 0 if from elsewhere: the
+/// operator itself tells, when it is applied to the positions.
 ov::OutputVector origins(const BackwardStep& step, int source) {
   const Shape shape = shape_of(step.input(source));
   if (size_of(shape) > (1 << 24)) step.refuse("over more than 16,777,216 values");  // Exact in float32.
@@ -66,8 +65,7 @@ ov::OutputVector origins(const BackwardStep& step, int source) {
   return step.node().clone_with_new_inputs(inputs)->outputs();
 }
 
-/// Takes pairs of multipliers and their origins, and adds each multiplier to
-/// its origin.
+/// Takes pairs of multipliers and their origins, and adds each multiplier to its origin.
 void add_to_origins(const ov::TensorVector& inputs, ov::Tensor& output) {
   const std::size_t rows = output.get_shape().front();
   const std::size_t width = output.get_size() / rows;
@@ -85,8 +83,7 @@ void add_to_origins(const ov::TensorVector& inputs, ov::Tensor& output) {
   }
 }
 
-/// The rule for every operator that picks, repeats or rearranges values by
-/// fixed positions.
+/// The rule for every operator that picks, repeats or rearranges values by fixed positions.
 void rearrangement(BackwardStep& step) {
   for (int source = 0; source < step.input_count(); ++source) {
     if (!step.varies(source)) continue;
@@ -95,14 +92,12 @@ void rearrangement(BackwardStep& step) {
     for (int part = 0; part < std::ssize(found); ++part) {
       if (step.reached(part)) pairs.insert(pairs.end(), {step.multipliers(part), found[part]});
     }
-    const ov::PartialShape shape(stacked(shape_of(step.input(source)), step.rows()));
-    step.send(source,
-              kernel_node(pairs, {[shape](const ov::PartialShape&) { return shape; }, add_to_origins}));
+    const Shape shape = stacked(shape_of(step.input(source)), step.rows());
+    step.send(source, kernel_node(pairs, kernel_with_shape(shape, add_to_origins)));
   }
 }
 
-/// The [from, to] matrix by which a resize acts on one axis, found by resizing
-/// the identity.
+/// The [from, to] matrix by which a resize acts on one axis, found by resizing the identity.
 Node resize_matrix(const BackwardStep& step, std::int64_t from, std::int64_t to, float amount) {
   auto settings = step.as<ov::op::v11::Interpolate>().get_attrs();
   const auto is_padded = [](const auto& pads) { return std::ranges::count(pads, 0U) != std::ssize(pads); };
@@ -143,8 +138,8 @@ BackwardRules movement_rules() {
                       {"Transpose", transposition}};
   for (const char* type : {"Identity", "Reshape", "Squeeze", "Unsqueeze"}) rules[type] = same_order;
   for (const char* type :
-       {"Broadcast", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Pad", "Roll", "ShuffleChannels",
-        "Slice", "SpaceToDepth", "Split", "StridedSlice", "Tile", "VariadicSplit"}) {
+       {"Broadcast", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Pad", "Roll", "ScatterNDUpdate",
+        "ShuffleChannels", "Slice", "SpaceToDepth", "Split", "StridedSlice", "Tile", "VariadicSplit"}) {
     rules[type] = rearrangement;
   }
   return rules;

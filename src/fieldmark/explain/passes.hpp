@@ -6,27 +6,22 @@
 
 namespace fieldmark {
 
-/// What forward passes kept: a matrix per tensor, with a row per pass. The
-/// first holds the model's output.
+/// What forward passes kept: a matrix per tensor, with a row per pass. The first holds the model's output.
 using KeptValues = std::vector<Matrix>;
 
-/// The two halves of a `BackwardGraph`, compiled. Both can be run from several
-/// threads at once.
+/// The two halves of a `BackwardGraph`, compiled. Both can be run from several threads at once.
 class CompiledPasses {
  public:
-  /// `rows` is as in the graph's options. The forward graph takes
-  /// `forward_rows` inputs at a time.
+  /// `rows` is as in the graph's options. The forward graph takes `forward_rows` inputs at a time.
   CompiledPasses(const BackwardGraph& graph, int rows, int forward_rows = 1);
 
   [[nodiscard]] int rows() const { return rows_; }
 
-  /// Runs the forward graph on each row, on every thread. Spare rows fill up
-  /// the last backward pass.
+  /// Runs the forward graph on each row, on every thread. Spare rows fill up the last backward pass.
   KeptValues forward(const MatrixView& inputs, Eigen::Index spare_rows = 0);
 
-  /// The backward graph's outputs for `rows()` seeds and inputs, from row
-  /// `first` on, against one row of `references`, which are empty for a
-  /// gradient. `outputs` is used again from call to call.
+  /// The backward graph's outputs for `rows()` seeds and inputs, from row `first` on, against one row of
+  /// `references`, which are empty for a gradient. `outputs` is used again from call to call.
   void backward(const Matrix& seeds, const KeptValues& inputs, Eigen::Index first,
                 const KeptValues& references, Eigen::Index reference, std::vector<Matrix>& outputs);
 

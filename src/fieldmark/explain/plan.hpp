@@ -12,9 +12,8 @@
 
 namespace fieldmark {
 
-/// The graphs for explaining one model in one way, and how the work is divided.
-/// Whatever sets the order of a sum follows from the model alone, so that
-/// threads, budget and the other inputs change no result.
+/// The graphs for explaining one model in one way, and how the work is divided. Whatever sets the order of a
+/// sum follows from the model alone, so that threads, budget and the other inputs change no result.
 struct ExplanationPlan {
   ExplanationPlan(const ov::Model& original, const ExplainerSettings& settings, Eigen::Index reference_count);
 
@@ -27,8 +26,7 @@ struct ExplanationPlan {
 
   int rows = 1;          ///< Inputs per backward pass.
   int forward_rows = 1;  ///< Inputs per forward pass.
-  /// Reference r is summed in lane r % lanes, so that a few inputs can still
-  /// occupy many threads.
+  /// Reference r is summed in lane r % lanes, so that a few inputs can still occupy many threads.
   int lanes = 1;
 
   int block_size = 1;             ///< Inputs whose activations are held at once.

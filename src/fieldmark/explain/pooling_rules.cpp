@@ -11,8 +11,7 @@ namespace {
 
 /// How a pool reads one plane, which is one channel of one image.
 struct Windows {
-  std::vector<Rows> members{{0}};  ///< For each output, the positions that it
-                                   ///< reads, without the padding.
+  std::vector<Rows> members{{0}};  ///< For each output, the positions that it reads, without the padding.
   std::size_t plane_size = 1;
 };
 
@@ -50,12 +49,7 @@ ov::Strides dilations_of(const ov::Node& node) {
   return dilations;
 }
 
-GraphKernel with_shape(const Shape& shape, decltype(GraphKernel::run) run) {
-  return {[shape](const ov::PartialShape&) { return ov::PartialShape(shape); }, std::move(run)};
-}
-
-/// The position of each window's first maximum. MaxPool's own index output is a
-/// hundred times slower.
+/// The position of each window's first maximum. MaxPool's own index output falls back to slow reference code.
 void find_winners(const Windows& windows, const ov::Tensor& images, ov::Tensor& winners) {
   auto* next = winners.data<float>();
   for (std::size_t start = 0; start < images.get_size(); start += windows.plane_size) {
@@ -72,8 +66,7 @@ void find_winners(const Windows& windows, const ov::Tensor& images, ov::Tensor& 
   }
 }
 
-/// Adds each of `inputs[0]` at the position in its plane that `inputs[1]`
-/// gives: windows can share a winner.
+/// Adds each of `inputs[0]` at the position in its plane that `inputs[1]` gives: windows can share a winner.
 void add_at_positions(const Windows& windows, const ov::TensorVector& inputs, ov::Tensor& output) {
   const float* value = inputs[0].data<const float>();
   const float* position = inputs[1].data<const float>();
@@ -85,9 +78,8 @@ void add_at_positions(const Windows& windows, const ov::TensorVector& inputs, ov
   }
 }
 
-/// A rise goes to the input's winner, and a fall to the reference's: there the
-/// input has changed by at least as much as the output, so multipliers never
-/// grow.
+/// A rise goes to the input's winner, and a fall to the reference's: there the input has changed by at least
+/// as much as the output, so multipliers never grow.
 void max_pool(BackwardStep& step) {
   const auto windows = std::make_shared<const Windows>(
       windows_of(step, step.as<ov::op::util::MaxPoolBase>(),
@@ -95,11 +87,11 @@ void max_pool(BackwardStep& step) {
   const auto find = [windows](const ov::TensorVector& inputs, ov::Tensor& output) {
     find_winners(*windows, inputs[0], output);
   };
-  const GraphKernel route =
-      with_shape(stacked(shape_of(step.input()), step.rows()),
-                 [windows](const auto& inputs, auto& output) { add_at_positions(*windows, inputs, output); });
+  const GraphKernel route = kernel_with_shape(
+      stacked(shape_of(step.input()), step.rows()),
+      [windows](const auto& inputs, auto& output) { add_at_positions(*windows, inputs, output); });
   const ValuePair winners =
-      step.values(kernel_node({converted(step.input())}, with_shape(shape_of(step.output()), find)));
+      step.values(kernel_node({converted(step.input())}, kernel_with_shape(shape_of(step.output()), find)));
   if (winners.coincide()) return step.send(0, kernel_node({step.multipliers(), winners.input}, route));
   const Node rise = step.values(step.output()).change();
   const Node positions = where(exceeds(rise, scalar(0)), winners.input, winners.reference);
@@ -122,8 +114,7 @@ void spread_over_windows(const Windows& windows, const ov::Tensor& totals, ov::T
 void average_pool(BackwardStep& step) {
   const auto windows = std::make_shared<const Windows>(windows_of(
       step, step.as<ov::op::util::AvgPoolBase>(), dilations_of<ov::op::v16::AvgPool>(step.node())));
-  // Whether padding counts in the divisor has many cases. Pooling ones gives
-  // each window's total weight.
+  // Whether padding counts in the divisor has many cases. Pooling ones gives each window's total weight.
   Shape plane = shape_of(step.input());
   plane[0] = plane[1] = 1;
   const Node weights = step.node().clone_with_new_inputs({filled(plane, 1)});
@@ -131,7 +122,7 @@ void average_pool(BackwardStep& step) {
     spread_over_windows(*windows, inputs[0], output);
   };
   step.send(0, kernel_node({step.multipliers() * weights},
-                           with_shape(stacked(shape_of(step.input()), step.rows()), spread)));
+                           kernel_with_shape(stacked(shape_of(step.input()), step.rows()), spread)));
 }
 
 }  // namespace

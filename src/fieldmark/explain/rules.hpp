@@ -2,9 +2,8 @@
 
 #include "fieldmark/explain/tape.hpp"
 
-// A rule gives multipliers m at a node's inputs from those at its outputs, such
-// that the sum of m × change is the same on both sides. Where input and
-// reference coincide, m is the gradient.
+// A rule gives multipliers m at a node's inputs from those at its outputs, such that the sum of m × change is
+// the same on both sides. Where input and reference coincide, m is the gradient.
 namespace fieldmark {
 
 /// The rescale rule's multiplier for max(x, 0).

@@ -16,8 +16,7 @@
 namespace fieldmark {
 namespace {
 
-/// Gives the node's output in simpler operators, or that output itself for a
-/// form that it does not cover.
+/// Gives the node's output in simpler operators, or that output itself for a form that it does not cover.
 using Expansion = Node (*)(ov::Node&);
 
 constexpr float masked_score = -1e30F;  // Finite, so that differences of scores stay numbers.
@@ -132,8 +131,7 @@ Expansion expansion_of(const ov::Node& node) {
   return found == expansions.end() || node.is_dynamic() ? nullptr : found->second;
 }
 
-/// Gives the new nodes behind `tensor` the name of the one that they replace,
-/// for messages.
+/// Gives the new nodes behind `tensor` the name of the one that they replace, for messages.
 void inherit_name(const Node& tensor, const ov::Node& original) {
   const ov::OutputVector inputs = original.input_values();
   if (std::ranges::find(inputs, tensor) != inputs.end()) return;
@@ -166,10 +164,8 @@ ov::Shape input_shape(const ov::Model& model, int batch) {
     shape[0] = batch;
     if (shape.is_static()) return shape.to_shape();
   }
-  throw Error(
-      "the model's input has the shape {}, but must take a batch of {} "
-      "and be otherwise fixed",
-      model.input().get_partial_shape().to_string(), batch);
+  throw Error("the model's input has the shape {}, but must take a batch of {} and be otherwise fixed",
+              model.input().get_partial_shape().to_string(), batch);
 }
 
 }  // namespace

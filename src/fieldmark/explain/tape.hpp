@@ -7,9 +7,8 @@
 #include "fieldmark/explain/algebra.hpp"
 #include "fieldmark/explain/backward.hpp"
 
-// In the backward graph, a tensor of the model has a first axis of rows, a row
-// per input. Where the tensor's own first axis is 1, the rows take its place,
-// so that convolutions see their usual four axes.
+// In the backward graph, a tensor of the model has a first axis of rows, a row per input. Where the tensor's
+// own first axis is 1, the rows take its place, so that convolutions see their usual four axes.
 namespace fieldmark {
 
 /// The backward graph's shape for `rows` tensors of this shape.
@@ -24,8 +23,7 @@ Shape with_rank(Shape shape, std::size_t rank);
 /// "Relu 'name'", for messages.
 std::string describe_node(const ov::Node& node);
 
-/// A tensor at the inputs and at the reference. For a gradient, and for a
-/// constant, the two are one node.
+/// A tensor at the inputs and at the reference. For a gradient, and for a constant, the two are one node.
 struct ValuePair {
   Node input;
   Node reference;
@@ -38,8 +36,7 @@ struct ValuePair {
   [[nodiscard]] ValuePair map(const std::function<Node(const Node&)>& function) const;
 };
 
-/// What a backward graph needs from the forward pass, and the multipliers that
-/// have reached each tensor.
+/// What a backward graph needs from the forward pass, and the multipliers that have reached each tensor.
 class BackwardTape {
  public:
   BackwardTape(const ov::Model& model, int rows, bool with_reference);
@@ -64,8 +61,7 @@ class BackwardTape {
   /// The tensors to keep, in the order of first use.
   [[nodiscard]] const ov::OutputVector& kept() const { return kept_; }
 
-  /// The backward graph's inputs for them: at the inputs, then at the
-  /// reference.
+  /// The backward graph's inputs for them: at the inputs, then at the reference.
   [[nodiscard]] ov::ParameterVector parameters() const;
 
  private:
@@ -110,20 +106,16 @@ class BackwardStep {
   ValuePair operand(const Node& tensor);
   ValuePair operand(int index = 0) { return operand(input(index)); }
 
-  /// Passes on multipliers that hold the rows of an input, in any shape. A
-  /// fixed input takes none.
+  /// Passes on multipliers that hold the rows of an input, in any shape. A fixed input takes none.
   void send(int index, const Node& multipliers);
 
-  /// The same for multipliers in the output's shape, to which the input was
-  /// broadcast.
+  /// The same for multipliers in the output's shape, to which the input was broadcast.
   void send_to_operand(int index, const Node& multipliers);
 
-  /// Each row's relevance at the outputs, less what the rule has passed on. A
-  /// sound rule loses none.
+  /// Each row's relevance at the outputs, less what the rule has passed on. A sound rule loses none.
   Node lost_relevance();
 
-  /// Throws `UnsupportedOperatorError`: there is no rule for this node under
-  /// this condition.
+  /// Throws `UnsupportedOperatorError`: there is no rule for this node under this condition.
   [[noreturn]] void refuse(std::string_view condition) const;
 
  private:

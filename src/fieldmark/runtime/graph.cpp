@@ -38,9 +38,8 @@ Node byte_constant(const Bytes& values) {
       make_node<ov::op::v0::Constant>(ov::element::u8, shape, values.data()), ov::element::f32);
 }
 
-/// (bytes - zero point) × scale per row: the pattern that OpenVINO turns into
-/// an int8 product. The zero point must be stored as bytes too, or it silently
-/// stays in floating point.
+/// (bytes - zero point) × scale per row: the pattern that OpenVINO turns into an int8 product. The zero point
+/// must be stored as bytes too, or it silently stays in floating point.
 Node quantised_constant(const Matrix& weights) {
   Bytes bytes(weights.rows(), weights.cols());
   Bytes zero_points(weights.rows(), 1);

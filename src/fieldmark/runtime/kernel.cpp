@@ -24,8 +24,7 @@ class KernelOperation : public ov::op::Op {
     return std::make_shared<KernelOperation>(inputs, kernel_);
   }
 
-  // Without this, OpenVINO may merge two kernels of one input as if they were
-  // the same.
+  // Without this, OpenVINO may merge two kernels of one input as if they were the same.
   bool visit_attributes(ov::AttributeVisitor& visitor) override {
     auto identity = reinterpret_cast<std::intptr_t>(kernel_.get());
     visitor.on_attribute("kernel", identity);
@@ -45,6 +44,10 @@ class KernelOperation : public ov::op::Op {
 };
 
 }  // namespace
+
+GraphKernel kernel_with_shape(const Shape& shape, decltype(GraphKernel::run) run) {
+  return {[shape](const ov::PartialShape&) { return ov::PartialShape(shape); }, std::move(run)};
+}
 
 Node kernel_node(const ov::OutputVector& inputs, GraphKernel kernel) {
   return make_node<KernelOperation>(inputs, std::make_shared<const GraphKernel>(std::move(kernel)));

@@ -13,9 +13,8 @@ ov::AnyMap settings(Arithmetic arithmetic) {
   ov::AnyMap settings{ov::num_streams(thread_count()), ov::inference_num_threads(thread_count()),
                       ov::hint::enable_hyper_threading(true), ov::hint::enable_cpu_pinning(false)};
   if (arithmetic == Arithmetic::int8) {
-    // No precision hint: by default OpenVINO takes bfloat16 only where the CPU
-    // has it, but it obeys a hint anywhere, at a fraction of the speed. Groups
-    // of 128 are faster than the default 32 and nearly as exact.
+    // No precision hint: by default OpenVINO takes bfloat16 only where the CPU has it, but it obeys a hint
+    // anywhere, at a fraction of the speed. Groups of 128 are faster than the default 32 and nearly as exact.
     settings.insert(ov::hint::dynamic_quantization_group_size(128));
   } else {
     settings.insert(ov::hint::inference_precision(ov::element::f32));
@@ -50,8 +49,7 @@ void Network::give_back(ov::InferRequest request) {
 std::vector<Matrix> Network::run(const ov::Tensor& input) {
   ov::InferRequest request = take_request();
   request.set_input_tensor(input);
-  request.start_async();  // Goes to whichever stream is free; `infer` would tie
-                          // this thread to one.
+  request.start_async();  // Goes to whichever stream is free; `infer` would tie this thread to one.
   request.wait();
   std::vector<Matrix> outputs;
   for (const auto& output : compiled_.outputs()) outputs.push_back(to_matrix(request.get_tensor(output)));

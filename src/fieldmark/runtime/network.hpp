@@ -11,18 +11,16 @@
 
 namespace fieldmark {
 
-/// A graph compiled for the CPU with a stream per thread. Throughput comes from
-/// calling `run` on every thread.
+/// A graph compiled for the CPU with a stream per thread. Throughput comes from calling `run` on every
+/// thread.
 class Network {
  public:
   Network(const std::shared_ptr<ov::Model>& model, Arithmetic arithmetic);
 
-  /// Each output of the graph, with its last axis as the columns and all the
-  /// others as the rows.
+  /// Each output of the graph, with its last axis as the columns and all the others as the rows.
   std::vector<Matrix> run(const ov::Tensor& input);
 
-  /// Runs a graph whose tensors are float32 and of fixed shapes on the caller's
-  /// memory, with no copies.
+  /// Runs a graph whose tensors are float32 and of fixed shapes on the caller's memory, with no copies.
   void run(std::span<const float* const> inputs, std::span<float* const> outputs);
 
   /// How many values each output of such a graph has.

@@ -56,12 +56,13 @@ def time_method(run: Path, method: str) -> tuple[float, list[float]]:
 
 
 def tables(bench: Bench) -> Iterator[str]:
-    rows, slowest = [], 0.0
+    rows, firsts, laters = [], [], []
     for classes in (10, 2):
         run = run_on_vectors(bench, large_set(seed=0, rows=ROWS, classes=classes))
         for method in ("default", "paper", "mixture"):
             cold, later = time_method(run.folder, method)
-            slowest = max(slowest, *later)
+            firsts.append(cold)
+            laters.extend(later)
             rows.append(
                 [classes, method, *(f"{seconds:.3f}" for seconds in (cold, median(later), max(later)))]
             )
@@ -73,5 +74,10 @@ def tables(bench: Bench) -> Iterator[str]:
         "or from a tenth of the automatic eps to ten times it. A mixture has no setting: its answer is kept.",
     )
     yield table(
-        "Against the target", FIGURE_COLUMNS, [["Slowest later request", *at_most(slowest, 0.5, "{:.3f} s")]]
+        "Against the target",
+        FIGURE_COLUMNS,
+        [
+            ["Slowest first request", *at_most(max(firsts), 0.5, "{:.3f} s")],
+            ["Slowest later request", *at_most(max(laters), 0.5, "{:.3f} s")],
+        ],
     )

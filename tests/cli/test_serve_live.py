@@ -41,6 +41,7 @@ def test_each_method_finds_the_planted_kinds_and_leaves_the_run(tmp_path: Path) 
             assert server.ask("/api/clusters", method=method).json()["tested"] == (method == "default")
         assert [len(of_class) for of_class in sizes(server, level=1)] == [2, 1]
         assert sizes(server, level=2) == [[60, 40, 30], [50]]
+        assert server.ask("/api/clusters", method="paper", eps=6).json()["split"] == 1
         assert sizes(server, method="paper", eps=1000) == [[130], [50]]
         assert groups(server, method="paper", eps=1e-6) == [""] * len(KINDS)
         assert server.ask("/api/clusters", method="paper").json()["paper"]["automatic"]
@@ -87,8 +88,10 @@ def test_the_users_vectors_are_checked(tmp_path: Path) -> None:
         assert sizes(server, method="paper", eps=6) == [[60, 40, 30], [50]]
 
 
-def test_the_papers_method_agrees_with_the_command(data: Path, out: Path) -> None:
-    fieldmark("subclasses", data, "--view", "pixels", "--cluster", "paper", "-o", out, *TINY)
+@pytest.mark.parametrize("view", ["pixels", "explanations"])
+def test_the_papers_method_agrees_with_the_command(tmp_path: Path, out: Path, view: str) -> None:
+    data = draw_classes(tmp_path / "data", count=48)
+    fieldmark("subclasses", data, "--view", view, "--cluster", "paper", "-o", out, *TINY)
     with serving(out) as server:
         live = server.ask("/api/clusters", method="paper").json()["paper"]
     assert live == read_json(out / "result.json")["subclasses"]["paper"]

@@ -58,6 +58,25 @@ std::vector<LiveClass> classes_by(const StoredInputs& stored, const std::vector<
   return classes;
 }
 
+/// A run by the paper's recipe keeps to the images that it clustered: those held out, less the outliers.
+PaperPoints project_like_paper(const StoredRun& run, const StoredInputs& stored) {
+  const Json& part = run.result.at("subclasses");
+  const Matrix& vectors = stored.inputs.subclass_view().vectors;
+  std::vector<int> labels = stored.inputs.classes.labels;
+  if (!part.contains("paper"))
+    return paper_points(
+        vectors, labels,
+        part.at("view") == "explanations" && !part.at("settings").value("keep-outliers", false));
+  for (std::size_t item = 0; item < labels.size(); ++item) {
+    if (run.cell(stored.rows[item], "role").empty()) labels[item] = -1;
+  }
+  if (std::ranges::max(labels) < 0)
+    throw Error("{} has no clustered rows", (run.folder / "images.csv").string());
+  PaperPoints points = paper_points(vectors, labels, false);
+  points.outliers = part["paper"].at("outliers");
+  return points;
+}
+
 Json class_json(const StoredRun& run, const LiveClass& of_class) {
   const auto group_json = [&](const Rows& rows) {
     return Json{{"images", rows.size()}, {"random", run.short_hashes(rows, images_shown)}};
@@ -132,16 +151,14 @@ class Reclusterer::Methods {
 
   Solution by_paper(double eps) {
     const Inputs& inputs = stored().inputs;
-    if (!points_) {
-      points_ = paper_points(inputs.subclass_view().vectors, inputs.classes.labels,
-                             run_->result["subclasses"].at("view") == "explanations" &&
-                                 !run_->settings("subclasses").value("keep-outliers", false));
-    }
+    if (!points_) points_ = project_like_paper(*run_, stored());
     const PaperClusters clusters =
         cluster_like_paper(*points_, static_cast<int>(inputs.classes.names.size()), eps);
-    return {classes_by(stored(), points_->labels, clusters.clusters),
-            {{"paper", paper_json(*points_, clusters, inputs.classes.names)}},
-            stored().notes};
+    return {
+        classes_by(stored(), points_->labels, clusters.clusters),
+        {{"paper", paper_json(*points_, clusters, inputs.classes.names)},
+         {"split", std::ranges::count(clusters.found.classes, Verdict::splits, &ClassSubclasses::verdict)}},
+        stored().notes};
   }
 
   Solution by_mixture() {

@@ -78,7 +78,7 @@ export function Classify() {
     <>
       <Intro
         title="Classify an image"
-        lead="See which class the marks give a picture of your own, and why. The picture is not stored, and does not leave this machine."
+        lead="See which class the marks give a picture of your own, and why. The picture is not kept."
       />
       <label class={isOver ? "drop is-over" : "drop"}>
         <b>Drop an image here, paste one, or choose a file</b>

@@ -12,14 +12,14 @@ const contents = new Map([
   ["images.csv", "A row for each image"],
   ["checkpoint.json", "The best marks so far, of a search that was stopped"],
   ["pairs.csv", "A row for each merged pair and recipe"],
-  ["thumbnails.json", "The report's small pictures"],
+  ["thumbnails.json", "The report’s small pictures"],
 ]);
 
 const size = (bytes: number) =>
   bytes < 1e6 ? `${whole(Math.ceil(bytes / 1e3))} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
 const lostData =
-  "The run's image files were not found, so only the report's own small pictures are shown. If they have moved, start fieldmark serve again with --data naming their folder.";
+  "The run’s image files were not found, so only the report’s own small pictures are shown. If they have moved, start fieldmark serve again with --data naming their folder.";
 
 export function Files({ run }: { run: OpenRun }) {
   const rows = run.files.map(({ name, bytes }) => [
@@ -40,11 +40,11 @@ export function Files({ run }: { run: OpenRun }) {
     <>
       <Intro
         title="Files"
-        lead="The run's raw JSON and tables, as they are stored. Unlike the report, they can name folders on this machine."
+        lead="The run’s raw JSON and tables, as they are stored. Unlike the report, they can name folders on this machine."
       />
       <Notices notes={run.pictures === "lost" ? [lostData] : []} />
       <div class="card">
-        <Table label="The run's files" columns={["File", "Holds", "Size"]} rows={[report, ...rows]} />
+        <Table label="The run’s files" columns={["File", "Holds", "Size"]} rows={[report, ...rows]} />
       </div>
     </>
   );

@@ -5,10 +5,10 @@ import { Section } from "../parts/Section";
 import { Table } from "../parts/Table";
 import type { Effect, PhraseTrial } from "./api";
 
-function verdict({ taken_by, offered_to, gain }: Effect) {
+export function effectText({ taken_by, offered_to, gain }: Effect) {
   if (taken_by.length === 0)
     return `Offered to ${listed(offered_to)}, it adds nothing to the present marks on the training images, and is not taken.`;
-  return `Taken as a mark of ${listed(taken_by)}, it makes the classifier ${difference(gain)}.`;
+  return `Taken as a mark of ${listed(taken_by)}, it leaves the classifier ${difference(gain)}.`;
 }
 
 function warnings({ classes: [best], tries }: PhraseTrial, effect: Effect) {
@@ -35,7 +35,7 @@ export function PhraseEffect({ trial }: { trial: PhraseTrial }) {
     <Section title={title} lead={lead}>
       <div class="card">
         <p>
-          <b>{verdict(effect)}</b>
+          <b>{effectText(effect)}</b>
         </p>
         <Table
           label="Accuracy with and without the phrase"

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { classCount, counted, whole } from "../format";
+import type { Subclasses } from "../data";
+import { classCount, counted, sum, whole } from "../format";
 import { Notices } from "../parts/Notices";
 import { Intro } from "../parts/Section";
 import { PaperCharts } from "../subclasses/PaperView";
@@ -14,7 +15,7 @@ const methods: Record<Method, { title: string; about: string }> = {
     about: "Cuts each label at its cleanest gaps, and tests each cut against chance.",
   },
   paper: {
-    title: "The paper's",
+    title: "The paper’s",
     about: "Five principal components, then DBSCAN: images closer than eps chain into one group.",
   },
   mixture: { title: "Mixture", about: "Fits bell-shaped groups, and joins those with no gap between them." },
@@ -44,7 +45,7 @@ function Level({
   );
 }
 
-/** The slider runs from a tenth of the automatic value to ten times it. */
+/** The slider runs from a tenth of the automatic value, or the run's own, to ten times it. */
 function Eps({
   eps,
   automatic,
@@ -65,7 +66,7 @@ function Eps({
           min="0"
           step="any"
           value={eps}
-          placeholder={rounded(automatic)}
+          placeholder={eps === "" ? rounded(automatic) : undefined}
           onInput={(event) => onChange(event.currentTarget.value)}
         />
       </label>
@@ -103,14 +104,21 @@ function Guarantee({ found }: { found: Clustering }) {
   );
 }
 
-function headline({ classes }: Clustering) {
-  const count = classes.filter(divides).length;
-  return `${whole(count)} of ${classCount(classes.length)} ${count === 1 ? "falls" : "fall"} into several groups`;
+function headline({ classes, split }: Clustering) {
+  const count = split ?? classes.filter(divides).length;
+  return `${whole(count)} of ${classCount(classes.length)} ${count === 1 ? "falls" : "fall"} into several ${split === undefined ? "" : "large "}groups`;
 }
 
-export function Recluster({ first }: { first: Method }) {
-  const [settings, setSettings] = useState({ method: first, level: "0", eps: "" });
-  const [automatic, setAutomatic] = useState<number>();
+function scope({ classes, paper, seconds }: Clustering) {
+  const images = counted(sum(classes.map((entry) => entry.images)), "image");
+  const outliers = paper?.outliers ? ` Left out for an unusual heat map: ${whole(paper.outliers)}.` : "";
+  return `${images} in ${whole(Math.ceil(1000 * seconds))} ms.${outliers}`;
+}
+
+export function Recluster({ part: { cluster, paper } }: { part: Subclasses }) {
+  const givenEps = paper?.automatic === false ? String(paper.eps) : "";
+  const [settings, setSettings] = useState({ method: cluster ?? "default", level: "0", eps: givenEps });
+  const [automatic, setAutomatic] = useState(paper?.eps);
   const [asked, start] = useAsking<Clustering>();
   useEffect(() => {
     start(async () => {
@@ -128,7 +136,7 @@ export function Recluster({ first }: { first: Method }) {
         lead="See how the groups depend on the method and its settings. The run stays as it is."
       />
       <div class="card">
-        <div class="fields">
+        <div class="fields cluster-settings">
           <label>
             Method
             <select
@@ -158,7 +166,7 @@ export function Recluster({ first }: { first: Method }) {
           <>
             <Guarantee found={found} />
             <p class="quiet">
-              Took {whole(Math.ceil(1000 * found.seconds))} ms.{" "}
+              {scope(found)}{" "}
               <a href={apiUrl("clusters.csv", settings)}>Download these groups as a CSV file</a>
             </p>
             {found.paper && <PaperCharts paper={found.paper} />}

@@ -104,7 +104,7 @@ export function Runs({ list }: { list: RunList }) {
   return (
     <Frame>
       <Intro
-        title={`${counted(runs.length, "run")} in ${list.folder}`}
+        title={`${counted(runs.length, "run")} in “${list.folder}”`}
         lead={
           runs.length === 0
             ? "Make one with fieldmark run or fieldmark demo, with -o naming a folder in this one. Then reload."

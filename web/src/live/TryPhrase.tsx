@@ -10,7 +10,7 @@ import { Tag } from "../parts/Tag";
 import type { PhraseTrial, RankedImage, Standing, TypedPhrase } from "./api";
 import { ask, sending, useAsking } from "./client";
 import { Outcome } from "./Outcome";
-import { PhraseEffect } from "./PhraseEffect";
+import { effectText, PhraseEffect } from "./PhraseEffect";
 
 const verdicts: Record<Standing["verdict"], string> = {
   passes: "passes",
@@ -44,7 +44,7 @@ function Truth({ trial }: { trial: PhraseTrial }) {
   return (
     <Section
       title="Is it true?"
-      lead="To be a mark, it must beat its rivals in a good share of a class's training images, and more often than in the other classes."
+      lead="To be a mark, it must beat its rivals in a good share of a class’s training images, and more often than in the other classes."
     >
       <div class="card">
         <Paged items={trial.classes} step={Math.max(5, passing(trial).length)}>
@@ -59,6 +59,10 @@ function Truth({ trial }: { trial: PhraseTrial }) {
         <p class="caption">
           <b>Rivals{trial.slot && ` for ${trial.slot}`}:</b> {trial.rivals.join(" · ")}
         </p>
+        <p class="caption">
+          The rule is strict, so a true phrase can fail. A rival that says nearly the same takes some of its
+          wins: try that wording too.
+        </p>
       </div>
     </Section>
   );
@@ -71,7 +75,7 @@ function Ranked({ title, images }: { title: string; images: RankedImage[] }) {
     .sort((one, other) => other[1] - one[1])
     .map(([label, count]) => `${label} (${count})`);
   return (
-    <div class="card">
+    <div class="card ranked">
       <h3>{title}</h3>
       <Pictures hashes={images.map((image) => image.hash)} of={title} columns={8} rows={2} />
       <p class="caption">Labelled {listed(labels)}.</p>
@@ -86,6 +90,7 @@ function Trial({ trial }: { trial: PhraseTrial }) {
   const context = "This phrase is about the photo, and not about its subject.";
   return (
     <>
+      {trial.effect && <p class="lead">{effectText(trial.effect)}</p>}
       <Notices
         warnings={isJudged(trial) ? [] : [unjudged]}
         notes={[...(kind === "context" ? [context] : []), ...trial.notes]}

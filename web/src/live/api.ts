@@ -56,6 +56,8 @@ export interface Clustering {
   level?: number;
   levels?: number;
   paper?: PaperClusters;
+  /** For the paper's method: how many classes it would split, since a small cluster is no subclass. */
+  split?: number;
 }
 
 export interface ClusteredClass {

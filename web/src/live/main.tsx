@@ -20,7 +20,7 @@ function liveViews(run: OpenRun): View[] {
     {
       name: "recluster",
       title: "Cluster again",
-      content: subclasses && <Recluster first={subclasses.cluster ?? "default"} />,
+      content: subclasses && <Recluster part={subclasses} />,
     },
     { name: "phrase", title: "Try a phrase", content: describe && <TryPhrase example={example} /> },
     { name: "classify", title: "Classify", content: describe && <Classify /> },

@@ -58,12 +58,10 @@ def large_run(bench: Bench) -> Run:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors[: len(first)] = first
     np.save(folder / "vectors.npy", vectors.astype(np.float32))
-    phrases = [[f"{number} spots on the wing"] for number in range(100)]
     run = tiny.run(
         "large",
         *("run", write_rows(folder / "all.csv", ["path", "label"], rows)),
         *("--features", folder / "vectors.npy"),
-        *("--phrases", write_rows(folder / "phrases.csv", ["phrase"], phrases)),
         cache=cache,
     )
     shutil.rmtree(folder)

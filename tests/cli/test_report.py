@@ -26,7 +26,9 @@ def described(tmp_path, count):
     for index in range(count // 2):
         draw(data / "b" / f"{index}.png", (200, 60, 60), 10**6 + index)
     phrases = write_csv(tmp_path / "phrases.csv", [{"phrase": f"{number} spots"} for number in range(20)])
-    fieldmark("describe", data, "-o", tmp_path / "run", "--phrases", phrases, *TINY)
+    # The paper's search always gives marks, where the random model's phrases would fail the truth rules.
+    search = ("--search", "paper", "--pretraining", 3, "--generations", 3, "--templates", "none")
+    fieldmark("describe", data, "-o", tmp_path / "run", "--phrases", phrases, *search, *TINY)
     return tmp_path / "run"
 
 
@@ -130,6 +132,8 @@ def test_reasons_and_separations_agree_with_plain_algebra(tmp_path):
     rows = read_csv(run / "images.csv")
     cosines = np.load(run / "views/embedding.npy") @ np.load(run / "marks.npy").T
     marks = [(entry["name"], mark) for entry in classes for mark in entry["marks"]]
+    assert marks
+    assert all(rival["marks"] for entry in part["reasons"] for rival in entry["rivals"])
     places = {row["hash"]: place for place, row in enumerate(rows)}
     for entry in part["reasons"]:
         for rival in entry["rivals"]:
@@ -144,6 +148,7 @@ def test_reasons_and_separations_agree_with_plain_algebra(tmp_path):
 
     learned = {name: [row["label"] == name and row["split"] != "test" for row in rows] for name in "abc"}
     shown = [mark for entry in part["classes"] for mark in entry["marks"]]
-    for (name, _), mark, scores in zip(marks, shown, cosines.T, strict=True):
+    contrasts = cosines - cosines.mean(axis=1, keepdims=True)  # Each mark against the average of them all.
+    for (name, _), mark, scores in zip(marks, shown, contrasts.T, strict=True):
         wins = [100 * (scores[learned[name], None] > scores[learned[other]]).mean() for other in "abc"]
         assert mark["against"] == pytest.approx(wins, abs=1.5)

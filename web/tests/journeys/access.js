@@ -12,9 +12,9 @@ async function assertPlainAndNarrow(page, title) {
 /** Between them these hold every sort of element. Axe is too slow to try each view of each run. */
 const audited = {
   demo: ["Summary", "Field guide", "Bias audit"],
-  odd: ["Two classes", "Accuracy", "Evolution", "Images to check", "About this run"],
+  odd: ["Images to check", "About this run"],
   model: ["Subclasses", "Your decisions"],
-  papers: ["Cluster sizes"],
+  papers: ["Two classes", "Accuracy", "Evolution", "Cluster sizes"],
   compare: ["Other methods"],
   bridge: ["Summary"],
 };

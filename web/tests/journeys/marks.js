@@ -36,7 +36,7 @@ export function marksJourneys(visit) {
     }));
 
   it("tells two chosen classes apart, and keeps the choice over a reload", () =>
-    visit("odd", async (page, { result }) => {
+    visit("papers", async (page, { result }) => {
       const { classes } = result.describe;
       await show(page, "Two classes");
       await page.getByLabel("This class").selectOption(classes[2].name);
@@ -49,6 +49,7 @@ export function marksJourneys(visit) {
         const expected = classes[own].marks.map(({ against }) => against[rival]).sort((a, b) => b - a);
         await card(page, classes[own].name).waitFor();
         const shown = await card(page, classes[own].name).locator(".telling .meter").allTextContents();
+        assert.ok(expected.length > 0);
         assert.deepEqual(shown.map(parseFloat), expected);
       }
     }));
@@ -75,7 +76,7 @@ export function marksJourneys(visit) {
 
   it("opens each cell of the confusion matrix to why its images went there", () =>
     visit(
-      "odd",
+      "papers",
       async (
         page,
         {
@@ -91,6 +92,7 @@ export function marksJourneys(visit) {
           await page.getByRole("button", { name: `${title}: ${images} image` }).press("Enter");
           const first = page.locator(".mix-up", { hasText: title }).locator(".explained-images > li").first();
           const { rivals } = reasons.find(({ hash }) => hash === examples[0]);
+          assert.ok(rivals[0].marks.length > 0);
           await assertShows(
             first,
             predicted,

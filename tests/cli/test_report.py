@@ -25,7 +25,12 @@ def described(tmp_path, count):
     data = draw_classes(tmp_path / "data", "abc", count)
     for index in range(count // 2):
         draw(data / "b" / f"{index}.png", (200, 60, 60), 10**6 + index)
-    phrases = write_csv(tmp_path / "phrases.csv", [{"phrase": f"{number} spots"} for number in range(20)])
+    texts = [
+        f"a {colour} {part}"
+        for colour in ("red", "blue", "green", "white")
+        for part in ("head", "wing", "tail")
+    ]
+    phrases = write_csv(tmp_path / "phrases.csv", [{"phrase": text} for text in texts])
     # The paper's search always gives marks, where the random model's phrases would fail the truth rules.
     search = ("--search", "paper", "--pretraining", 3, "--generations", 3, "--templates", "none")
     fieldmark("describe", data, "-o", tmp_path / "run", "--phrases", phrases, *search, *TINY)
@@ -130,7 +135,7 @@ def test_reasons_and_separations_agree_with_plain_algebra(tmp_path):
     run = described(tmp_path, 120)
     part, classes = read_json(run / "result.json")["describe"], read_json(run / "classifier.json")["classes"]
     rows = read_csv(run / "images.csv")
-    cosines = np.load(run / "views/embedding.npy") @ np.load(run / "marks.npy").T
+    cosines = np.load(run / "views/embedding.npy").astype(float) @ np.load(run / "marks.npy").T
     marks = [(entry["name"], mark) for entry in classes for mark in entry["marks"]]
     assert marks
     assert all(rival["marks"] for entry in part["reasons"] for rival in entry["rivals"])

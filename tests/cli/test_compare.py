@@ -1,5 +1,6 @@
 """The table of baselines. The encoders are random, but the classes' colours are plain to any of them."""
 
+import itertools
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import pytest
 from chat_server import ChatServer, chat_server
-from support import FIXTURES, TINY, draw_classes, failure, fieldmark, read_csv, read_json, write_csv
+from support import FIXTURES, TINY, draw, draw_classes, failure, fieldmark, read_csv, read_json, write_csv
 
 CLIP = ("--encoder", FIXTURES / "tiny-clip")
 QUICK = (
@@ -141,6 +142,29 @@ def test_small_classes_are_cross_validated(tmp_path: Path, out: Path) -> None:
     assert "30 cross-validated images" in printed
     assert "It needs --llm or --descriptions." in printed
     assert rows_of(out)["probe"]["accuracy"]["value"] == 1
+
+
+def test_a_run_of_its_own_records_the_split_and_the_phrase_file(
+    data: Path, out: Path, tmp_path: Path
+) -> None:
+    phrases = write_csv(tmp_path / "mine.csv", [{"phrase": text} for text in ("red", "green", "blue")])
+    for seed in (0, 1):
+        fieldmark("compare", data, "-o", out, *TINY, "--rows", "probe", "--phrases", phrases, "--seed", seed)
+        fieldmark("describe", data, "-o", tmp_path / "described", *TINY, "--phrases", phrases, "--seed", seed)
+        splits = [
+            [row["split"] for row in read_csv(run / "images.csv")] for run in (out, tmp_path / "described")
+        ]
+        assert splits[0] == splits[1]
+    assert rows_of(out, "mutator", "model")["ours"] == ["file", "mine.csv"]
+
+
+def test_too_many_classes_for_one_row_leave_the_others(tmp_path: Path, out: Path) -> None:
+    for label, index in itertools.product(range(101), range(6)):
+        split = "test" if index == 5 else "train"
+        draw(tmp_path / "many" / split / f"c{label}" / f"{index}.png", (128, 128, 128), 6 * label + index)
+    fieldmark("compare", tmp_path / "many", "-o", out, *TINY, "--rows", "paper-1", "--subject", "a leaf")
+    assert "at most 100 classes" in rows_of(out)["paper-1"]["reason"]
+    assert rows_of(out)["ours"]["ran"]
 
 
 def test_the_llm_gets_names_only_for_descriptions_and_keeps_to_the_budget(

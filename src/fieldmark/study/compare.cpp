@@ -12,6 +12,7 @@
 #include "fieldmark/marks/accuracy.hpp"
 #include "fieldmark/marks/token_search.hpp"
 #include "fieldmark/store/format.hpp"
+#include "fieldmark/store/run_folder.hpp"
 #include "fieldmark/study/class_lists.hpp"
 #include "fieldmark/study/compare_runner.hpp"
 #include "fieldmark/study/evaluation.hpp"
@@ -109,8 +110,7 @@ Json table_json(const std::vector<ComparedRow>& rows, const Inputs& inputs, cons
 }
 
 Json comparison(const CompareRequest& request, const CompareSources& sources, const Inputs& inputs,
-                const Progress& progress) {
-  const TrialPlan plan = plan_trials(inputs);
+                const TrialPlan& plan, const Progress& progress) {
   CompareRunner runner(request, sources, inputs, plan, progress);
   std::vector<ComparedRow> rows;
   Tally tally(progress, "Comparing methods", sources.methods.size());
@@ -127,6 +127,15 @@ Json comparison(const CompareRequest& request, const CompareSources& sources, co
   }
   if (sources.llm) result["llm"] = usage_json(sources.llm->usage());
   return result;
+}
+
+/// Where the run has a `describe` part, the column is that part's, as it goes with its predictions.
+Columns split_column(const TrialPlan& plan, const Path& folder) {
+  Columns columns;
+  if (exists(folder / "result.json") && read_result(folder).contains("describe")) return columns;
+  columns["predicted"] = {};  // The split is kept or replaced together with this column.
+  for (const Split split : plan.splits) columns["split"].emplace_back(to_string(split));
+  return columns;
 }
 
 /// What depends on the classes that are large enough to learn.
@@ -182,13 +191,15 @@ Json compare(const CompareRequest& request, const Progress& progress) {
   }
   check_kept_parts(request.folder, {"compare"}, inputs.dataset);
   const double reading_seconds = stopwatch.seconds();
-  Json result = comparison(request, sources, inputs, progress);
+  const TrialPlan plan = plan_trials(inputs);
+  Json result = comparison(request, sources, inputs, plan, progress);
   result["seconds"] = {{"images", figure(reading_seconds)}, {"total", figure(stopwatch.seconds())}};
   result["settings"] = settings_of(options, request.describe_options);
   for (const std::string_view name : CompareRequest::set_by_rows())
     result["settings"].erase(std::string(name));
   result["settings"].update(settings_of(request.options));
-  return save_run(request.folder, inputs, {{.name = "compare", .result = result}}, progress).at("compare");
+  const Part part{.name = "compare", .result = result, .columns = split_column(plan, request.folder)};
+  return save_run(request.folder, inputs, {part}, progress).at("compare");
 }
 
 }  // namespace fieldmark

@@ -1,10 +1,13 @@
 #include "fieldmark/study/compare_runner.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "fieldmark/base/stopwatch.hpp"
+#include "fieldmark/data/skipping.hpp"
 #include "fieldmark/encoder/token_tower.hpp"
 #include "fieldmark/marks/controls.hpp"
+#include "fieldmark/marks/evolution.hpp"
 #include "fieldmark/marks/token_search.hpp"
 #include "fieldmark/study/llm_access.hpp"
 
@@ -14,6 +17,10 @@ namespace {
 using Kind = ComparedKind;
 
 bool follows_paper(Kind kind) { return kind == Kind::paper_1 || kind == Kind::paper_10; }
+
+std::string as_sentence(const std::string& clause) {
+  return clause.empty() ? "" : static_cast<char>(std::toupper(clause.front())) + clause.substr(1) + ".";
+}
 
 std::vector<PhraseList> lists_of(const Classifier& classifier, std::string Mark::*wording) {
   std::vector<PhraseList> lists(classifier.size());
@@ -28,10 +35,11 @@ std::vector<PhraseList> lists_of(const Classifier& classifier, std::string Mark:
 
 /// One trial, as the methods take it.
 struct CompareRunner::Round : TrialLesson {
-  Round(const Inputs& inputs, const TrialPlan& plan, const Trial& trial)
+  Round(const Inputs& inputs, const TrialPlan& plan, const Trial& trial, const Words& words)
       : TrialLesson(plan.lesson(trial.learning, inputs)),
         learning(trial.learning),
-        unseen(take_rows(inputs.embedded(), trial.judged)) {}
+        unseen(take_rows(inputs.embedded(), trial.judged)),
+        subject(words.vocabulary(vectors, examples, senses.phrases).common_subject()) {}
 
   void judge_lists(const BaselineWordings& wordings, const PromptTemplates& templates,
                    ComparedRow& row) const {
@@ -46,13 +54,12 @@ struct CompareRunner::Round : TrialLesson {
 
   Rows learning;
   Matrix unseen;
+  std::string subject;
 };
 
 CompareRunner::CompareRunner(const CompareRequest& request, const CompareSources& sources,
                              const Inputs& inputs, const TrialPlan& plan, const Progress& progress)
     : request_(&request), sources_(&sources), inputs_(&inputs), plan_(&plan), progress_(&progress) {
-  const TrialLesson all = plan.lesson(plan.learning, inputs);
-  subject_ = sources.words.vocabulary(all.vectors, all.examples, all.senses.phrases).common_subject();
   for (const ComparedMethod& method : sources.methods)
     llm_searches_left_ += searches_with_llm(method.kind) ? static_cast<int>(plan.trials.size()) : 0;
 }
@@ -72,9 +79,14 @@ CompareRunner::Attributes CompareRunner::find_attributes() const {
   ChatClient& llm = *sources_->llm;
   if (llm.budget_left() < std::ssize(plan_->names))
     return {.reason = "--llm-budget is less than a request a class."};
+  // All folds share the answers, so there the subject may come from the user, but from no image.
+  const Words& words = sources_->words;
+  const std::string subject = plan_->cross_validated() && words.subject().empty()
+                                  ? Vocabulary().common_subject()
+                                  : Round(*inputs_, *plan_, plan_->trials.front(), words).subject;
   const Stopwatch stopwatch;
   const ChatUsage before = llm.usage();
-  Attributes found{zero_shot_attributes(llm, sources_->descriptions.names(plan_->names), subject_,
+  Attributes found{zero_shot_attributes(llm, sources_->descriptions.names(plan_->names), subject,
                                         request_->describe_options.marks, inputs_->seed)};
   found.seconds = stopwatch.seconds();
   found.requests = llm.usage().since(before).spent();
@@ -102,17 +114,18 @@ ComparedRow CompareRunner::begin_row(const ComparedMethod& method) {
             .seconds = found.seconds,
             .requests = found.requests};
   }
+  if (follows_paper(method.kind))
+    row.reason = as_sentence(failure_of([&] { check_evolvable(plan_->names.size()); }));
   if (searches_with_llm(method.kind)) {
     row.mutator = "LLM";
     row.model = model;
-    if (sources_->llm->budget_left() < llm_searches_left_) {
-      row.reason = "--llm-budget leaves it no request.";
-      llm_searches_left_ -= static_cast<int>(plan_->trials.size());
-    }
+    if (sources_->llm->budget_left() < llm_searches_left_) row.reason = "--llm-budget leaves it no request.";
+    if (!row.reason.empty()) llm_searches_left_ -= static_cast<int>(plan_->trials.size());
   } else if (method.kind == Kind::ours_llm) {
     row.reason = "It needs --llm.";
   } else if (method.kind == Kind::ours || follows_paper(method.kind)) {
-    row.mutator = "lexicon";
+    row.model = Path(request_->describe_options.phrases).filename();
+    row.mutator = row.model.empty() ? "lexicon" : "file";
   } else if (method.kind == Kind::token_search) {
     row.mutator = "gradient";
     token_tower_ = inputs_->embedder->encoder().load_token_tower(request_->options.token_length);
@@ -162,20 +175,23 @@ BaselineWordings CompareRunner::find_lists(const Round& round, ComparedRow& row)
   if (kind == Kind::token_search) return {find_tokens(round)};
   if (follows_paper(kind)) return {lists_of(search(round, row), &Mark::prompt)};
   const std::vector<std::string> names = sources_->descriptions.names(plan_->names);
-  if (kind == Kind::class_name) return name_wordings(names, subject_);
-  return kind == Kind::attributes ? attribute_wordings(attributes().lists, subject_)
-                                  : description_wordings(names, attributes().lists, subject_);
+  if (kind == Kind::class_name) return name_wordings(names, round.subject);
+  return kind == Kind::attributes ? attribute_wordings(attributes().lists, round.subject)
+                                  : description_wordings(names, attributes().lists, round.subject);
 }
 
 void CompareRunner::run_weighted(const Round& round, ComparedRow& row) {
   if (row.method.kind == Kind::probe) {
     row.judge(probe_logits(round.vectors, round.examples, round.unseen, inputs_->seed));
   } else if (row.method.kind == Kind::nonsense) {
-    row.judge(nonsense_logits(round.vectors, round.examples, round.unseen, subject_,
+    row.judge(nonsense_logits(round.vectors, round.examples, round.unseen, round.subject,
                               request_->describe_options.marks, round.senses.phrases));
   } else {
     const Classifier classifier = search(round, row);
     row.judge(class_scores(classifier, round.unseen));
+    if (std::ranges::all_of(classifier, [](const MarkedClass& marked) { return marked.marks.empty(); }))
+      note(fmt::format("{}: no phrase both passed the truth rules and helped, so it only guesses.",
+                       row.method.title));
     if (row.phrases.empty()) row.phrases = lists_of(classifier, &Mark::text);
   }
 }
@@ -191,7 +207,7 @@ std::vector<ComparedRow> CompareRunner::run(const ComparedMethod& method) {
   ComparedRow twin = row;
   twin.templates = true;
   for (const Trial& trial : plan_->trials) {
-    const Round round(*inputs_, *plan_, trial);
+    const Round round(*inputs_, *plan_, trial, sources_->words);
     const Stopwatch stopwatch;
     if (!method.is_plain_mean) {
       run_weighted(round, row);

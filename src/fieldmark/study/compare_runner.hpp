@@ -66,7 +66,6 @@ class CompareRunner {
   const Inputs* inputs_;
   const TrialPlan* plan_;
   const Progress* progress_;
-  std::string subject_;
   std::optional<Attributes> attributes_;
   std::shared_ptr<TokenTower> token_tower_;
   int llm_searches_left_ = 0;

@@ -71,7 +71,8 @@ Matrix used_references(const MatrixView& references, BackwardMethod method) {
   return references;
 }
 
-void place(Matrix& whole, Eigen::Index height, Eigen::Index first, const MatrixView& part) {
+void place(Matrix& whole, Eigen::Index height, Eigen::Index first, Matrix part) {
+  if (part.rows() == height) return whole.swap(part);
   if (first == 0) whole.resize(height, part.cols());
   whole.middleRows(first, part.rows()) = part;
 }
@@ -113,7 +114,7 @@ class GraphExplainer::Engine {
       place(result.logits, inputs.rows(), first, block.kept.front().topRows(count));
       place(result.heat, inputs.rows(), first, heat(block, values));
       if (plan_.layer) values = plan_.layer->by_channel(values);
-      place(result.relevance, inputs.rows(), first, values);
+      place(result.relevance, inputs.rows(), first, std::move(values));
     }
     if (plan_.layer) {
       result.heat_height = plan_.layer->layout().grid_height;
@@ -192,9 +193,12 @@ class GraphExplainer::Engine {
   /// Leaves each pass's totals in its first lane.
   Matrix relevance(Block& block, PairTally& tally) {
     const Matrix& inputs = block.kept[plan_.end_index];
-    const Matrix empty = plan_.dense_entry ? plan_.dense_entry->empty_sums(plan_.rows)
-                                           : Matrix::Zero(plan_.rows, inputs.cols());
-    block.sums.assign(pass_count(block) * plan_.lanes, {empty, Vector::Zero(plan_.rows)});
+    block.sums.resize(pass_count(block) * plan_.lanes);
+    parallel_for(block.sums.size(), [&](int task) {
+      block.sums[task] = {plan_.dense_entry ? plan_.dense_entry->empty_sums(plan_.rows)
+                                            : Matrix::Zero(plan_.rows, inputs.cols()),
+                          Vector::Zero(plan_.rows)};
+    });
     if (plan_.cached_count > 0) add_references(block, cached_, 0, plan_.cached_count, tally);
     for (Eigen::Index begin = plan_.cached_count; begin < references_.rows(); begin += plan_.chunk_size) {
       const Eigen::Index count = std::min(plan_.chunk_size, references_.rows() - begin);

@@ -7,14 +7,46 @@
 #include "fieldmark/explain/algebra.hpp"
 
 namespace fieldmark {
+namespace {
+
+/// Whether a copy per thread is cheap, both to compile and to hold.
+bool is_small(const ov::Model& graph) {
+  constexpr std::size_t most_nodes = 200;
+  constexpr std::int64_t most_weights = 1 << 22;
+  const ov::NodeVector nodes = graph.get_ops();
+  std::int64_t weights = 0;
+  for (const auto& node : nodes)
+    weights += made_by(node->output(0), "Constant") ? size_of(shape_of(node)) : 0;
+  return nodes.size() <= most_nodes && weights <= most_weights;
+}
+
+}  // namespace
 
 CompiledPasses::CompiledPasses(const BackwardGraph& graph, int rows, int forward_rows)
     : rows_(rows),
       forward_rows_(forward_rows),
       forward_(graph.forward, Arithmetic::float32),
-      backward_(graph.backward, Arithmetic::float32),
-      kept_sizes_(forward_.output_sizes()),
-      output_sizes_(backward_.output_sizes()) {}
+      kept_sizes_(forward_.output_sizes()) {
+  if (is_small(*graph.backward)) {
+    small_backward_ = graph.backward;
+  } else {
+    shared_backward_ = std::make_shared<Network>(graph.backward, Arithmetic::float32);
+  }
+  idle_.push_back(take_backward());
+  output_sizes_ = idle_.front()->output_sizes();
+}
+
+std::shared_ptr<Network> CompiledPasses::take_backward() {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Network> network = shared_backward_;
+  if (!idle_.empty()) {
+    network = std::move(idle_.back());
+    idle_.pop_back();
+  } else if (!network) {
+    with_threads(1, [&] { network = std::make_shared<Network>(small_backward_, Arithmetic::float32); });
+  }
+  return network;
+}
 
 KeptValues CompiledPasses::forward(const MatrixView& inputs, Eigen::Index spare_rows) {
   const Eigen::Index runs = (inputs.rows() + forward_rows_ - 1) / forward_rows_;
@@ -49,7 +81,10 @@ void CompiledPasses::backward(const Matrix& seeds, const KeptValues& inputs, Eig
     outputs[index].resize(rows_, output_sizes_[index] / rows_);
     targets[index] = outputs[index].data();
   }
-  backward_.run(sources, targets);
+  std::shared_ptr<Network> network = take_backward();
+  network->run(sources, targets);
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(network));
 }
 
 VectorJacobian::VectorJacobian(const ov::Model& model, int batch) : batch_(batch) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "fieldmark/explain/backward.hpp"
@@ -26,10 +28,18 @@ class CompiledPasses {
                 const KeptValues& references, Eigen::Index reference, std::vector<Matrix>& outputs);
 
  private:
+  /// A compiled backward graph that no other thread waits for.
+  std::shared_ptr<Network> take_backward();
+
   int rows_;
   int forward_rows_;
   Network forward_;
-  Network backward_;
+  /// Set if each thread runs its own copy. A shared network hands every pass to another thread and back,
+  /// which for a dense net takes a good part of the pass.
+  std::shared_ptr<ov::Model> small_backward_;
+  std::shared_ptr<Network> shared_backward_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Network>> idle_;
   std::vector<Eigen::Index> kept_sizes_;
   std::vector<Eigen::Index> output_sizes_;
 };

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import platform
 import shlex
 import subprocess
 import sys
@@ -11,15 +12,21 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-CLANG = "clang++-16"
-TIDY = "clang-tidy-16"
+# A Clang from conda-forge would otherwise look for that distribution's C++ library.
+SYSTEM_HEADERS = [
+    "--no-default-config",
+    "--sysroot=/",
+    "--gcc-toolchain=/usr",
+    f"--target={platform.machine()}-linux-gnu",
+]
 
 
 @dataclass(frozen=True)
 class Unit:
-    """A source file and the flags that the build compiles it with."""
+    """A source file and how the build compiles it."""
 
     source: Path
+    compiler: str
     flags: list[str]
 
 
@@ -32,16 +39,16 @@ def find_units(build: Path, paths: list[Path]) -> list[Unit]:
             # Clang cannot read GCC's precompiled header, and without it a missing include shows.
             flags = words[1 : words.index("-o")]
             del flags[flags.index("-include") : flags.index("-include") + 2]
-            units[source] = Unit(source, flags)
+            units[source] = Unit(source, words[0], flags)
     return sorted(units.values(), key=lambda unit: -unit.source.stat().st_size)
 
 
-def fingerprint(unit: Unit) -> str:
-    """A hash of all that decides the result. Rewritten includes keep the macros and NOLINT comments."""
+def fingerprint(tidy: str, unit: Unit) -> str:
+    """A hash of all that decides the result. The preprocessor keeps macros and NOLINT comments."""
     commands: list[list[str | Path]] = [
-        [TIDY, "--version"],
-        [TIDY, "--dump-config", unit.source, "--"],
-        [CLANG, *unit.flags, "-E", "-frewrite-includes", unit.source],
+        [tidy, "--version"],
+        [tidy, "--dump-config", unit.source, "--"],
+        [unit.compiler, *unit.flags, "-E", "-fdirectives-only", "-C", unit.source],
     ]
     digest = hashlib.sha256(shlex.join(unit.flags).encode())
     for command in commands:
@@ -50,13 +57,16 @@ def fingerprint(unit: Unit) -> str:
     return digest.hexdigest()
 
 
-def check(unit: Unit, passes: Path) -> bool:
+def check(tidy: str, unit: Unit, passes: Path) -> bool:
     """Whether the file is clean. Prints the findings, or records the pass in the folder `passes`."""
-    record = passes / fingerprint(unit)
+    record = passes / fingerprint(tidy, unit)
     if record.exists():
         return True
     result = subprocess.run(
-        [TIDY, "--quiet", unit.source, "--", *unit.flags], capture_output=True, text=True, check=False
+        [tidy, "--quiet", unit.source, "--", *unit.flags, *SYSTEM_HEADERS],
+        capture_output=True,
+        text=True,
+        check=False,
     )
     name = os.path.relpath(unit.source)
     if result.returncode != 0:
@@ -71,6 +81,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that holds compile_commands.json")
     parser.add_argument("paths", type=Path, nargs="+", help="source files, or folders of them")
+    parser.add_argument("--tidy", default="clang-tidy", help="the program")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="files at a time")
     arguments = parser.parse_args()
 
@@ -80,7 +91,7 @@ def main() -> int:
     passes = arguments.build / "tidy-passes"
     passes.mkdir(exist_ok=True)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        clean = sum(pool.map(lambda unit: check(unit, passes), units))
+        clean = sum(pool.map(lambda unit: check(arguments.tidy, unit, passes), units))
     print(f"clang-tidy: {clean} of {len(units)} files are clean")
     return 0 if clean == len(units) else 1
 

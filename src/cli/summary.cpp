@@ -144,7 +144,8 @@ void add_verdicts(Lines& lines, const Json& part) {
                                             counted(ranked.size(), "label", "labels"),
                                             splits == 1 ? "hides" : "hide"));
   add_list(lines, list);
-  if (splits > 0) lines.emplace_back("  fieldmark export writes these groups as new labels.");
+  if (splits > 0 && part["cluster"] != "paper")
+    lines.emplace_back("  fieldmark export writes these groups as new labels.");
   const auto mention = [&](const char* verdict, std::string_view words) {
     const Lines& all = names[verdict];
     if (!all.empty())
@@ -162,9 +163,10 @@ void add_model(Lines& lines, const Json& part) {
   const std::string layer = text(model["layer"]);
   lines.emplace_back();
   if (!model["accuracy"].is_null()) {
-    lines.push_back(fmt::format("The model{} gets {:.1f}% of {} images right.",
+    lines.push_back(fmt::format("The model{} gets {:.1f}% of {} images right{}.",
                                 text(model["name"]).empty() ? ", trained here," : " " + text(model["name"]),
-                                100 * model["accuracy"].get<double>(), model["images"].dump()));
+                                100 * model["accuracy"].get<double>(), model["images"].dump(),
+                                model["held_out"] ? "" : ", though it may have been trained on them"));
   }
   lines.push_back(fmt::format("Subclasses are sought in its {}{}{}.", text(part["view"]),
                               layer.empty() ? "" : " of " + layer,

@@ -60,6 +60,31 @@ def test_scores_of_other_settings_are_not_reused(table, out):
     assert list(scores(out, "default")) == ["ac"]
 
 
+def test_another_eps_repeats_only_the_papers_recipe(table, out):
+    fieldmark("bridge", table, *COLUMNS, "-o", out, "--pairs", "a:b")
+    before = scores(out, "default")
+    fieldmark("bridge", table, *COLUMNS, "-o", out, "--pairs", "a:b", "--recipes", "paper", "--eps", 1000)
+    assert scores(out, "default") == before
+    assert float(scores(out, "paper")["ab"]["ari"]) == 0
+
+
+def test_a_model_that_knows_the_classes_is_no_backbone(table, tmp_path, out):
+    fieldmark("train", table, *COLUMNS, "-o", tmp_path / "model.onnx")
+    assert "trained on these classes" in failure(
+        "bridge", table, "--model", tmp_path / "model.onnx", "-o", out
+    )
+
+
+def test_a_study_keeps_the_leaks_that_a_run_found(tmp_path, out):
+    for split, seed in [("train", 0), ("test", 1)]:
+        draw_classes(tmp_path / "data" / split, seed=seed)
+    (tmp_path / "data/test/a/0.png").write_bytes((tmp_path / "data/train/a/0.png").read_bytes())
+    fieldmark("subclasses", tmp_path / "data", "-o", out, *TINY)
+    leaks = read_json(out / "result.json")["data"]["leaks"]
+    fieldmark("bridge", tmp_path / "data", "-o", out, *TINY, "--pairs", "a:b")
+    assert read_json(out / "result.json")["data"]["leaks"] == leaks != []
+
+
 def test_two_classes_are_refused_and_three_get_a_warning(tmp_path, out):
     two = planted(tmp_path / "two.csv", ["a", "b"], [0, 1])
     assert "three or more" in failure("bridge", two, *COLUMNS, "-o", out)

@@ -157,6 +157,49 @@ def test_a_table_names_the_columns_behind_each_subclass(tmp_path, out):
     assert "No marks are sought" in fieldmark("run", *command[1:]).stderr
 
 
+def blob_rows(labels, centres):
+    values = np.random.default_rng(0).normal(size=(len(labels), 4)) + 9 * np.eye(5, 4)[centres]
+    return [
+        {"label": label} | dict(zip(BANDS, row, strict=True))
+        for label, row in zip(labels, values, strict=True)
+    ]
+
+
+def test_a_table_that_was_sorted_since_is_exported_by_its_numbers(tmp_path, out):
+    rows = blob_rows("001" * 60, [0, 1, 2] * 60)
+    table = write_csv(tmp_path / "table.csv", rows)
+    fieldmark("subclasses", table, "--feature-columns", "all", "-o", out)
+    write_csv(table, [dict(reversed(row.items())) for row in sorted(rows, key=lambda row: row["lowest"])])
+    fieldmark("export", out, "-o", tmp_path / "new.csv")
+    kinds = {(row["label"], float(row["top"]) > 4.5) for row in read_csv(tmp_path / "new.csv")}
+    assert sorted(label for label, _ in kinds) == ["0-1", "0-2", "1"]
+    said = fieldmark(
+        "train", tmp_path / "new.csv", "--feature-columns", "all", "-o", tmp_path / "m.onnx"
+    ).stdout
+    assert "135 rows of 4 columns" in said
+
+
+def test_a_class_that_the_model_lacks_is_not_split_by_its_predictions(tmp_path, out):
+    rows = blob_rows("abc" * 200, [0, 1, 4] * 200)
+    known = write_csv(tmp_path / "known.csv", [row for row in rows if row["label"] != "c"])
+    fieldmark("train", known, "--feature-columns", "all", "-o", tmp_path / "m.onnx")
+    done = fieldmark(
+        "subclasses", write_csv(tmp_path / "all.csv", rows), "--model", tmp_path / "m.onnx", "-o", out
+    )
+    assert 'no output for "c"' in done.stderr
+    assert "may have been trained on them" in done.stdout
+    assert read_json(out / "result.json")["subclasses"]["classes"][2]["verdict"] == "too_few"
+
+
+def test_wrong_labels_are_found_beside_explanations(tmp_path, out):
+    table = write_csv(tmp_path / "table.csv", blob_rows("abc" * 150 + "b" * 15, [0, 1, 2] * 150 + [0] * 15))
+    fieldmark("subclasses", table, "--feature-columns", "all", "-o", out, "--view", "explanations")
+    wrong = read_json(out / "result.json")["subclasses"]["wrong_labels"]
+    assert ("b", "a") in {
+        (entry["label"], entry["looks_like"]) for entry in wrong["subclasses"] + wrong["images"]
+    }
+
+
 def test_a_model_does_not_change_what_describe_finds(data, tmp_path):
     fieldmark("run", data, "-o", tmp_path / "plain", *TINY)
     fieldmark("run", data, "-o", tmp_path / "model", *TINY, "--view", "explanations")
@@ -178,6 +221,8 @@ def test_threads_change_nothing(bands, tmp_path):
         (("--cluster", "paper", "--eps", -1), "positive"),
         (("--group-by", "predicted"), "needs a model"),
         (("--layer", "hidden1"), "needs a model"),
+        (("--explainer", "lime"), "--explainer needs a model"),
+        (("--hidden", "5"), "--hidden needs a model"),
     ],
 )
 def test_options_that_cannot_apply_are_refused(bands, out, options, cause):

@@ -156,3 +156,19 @@ def test_wrong_options_are_refused(data: Path, out: Path, options: tuple, words:
     message = failure("describe", data, "-o", out, *options, status=2)
     assert words in message
     assert "hunter2" not in message
+
+
+@pytest.mark.parametrize(("host", "key"), [("127.0.0.1", "Bearer sk-openai"), ("lab.invalid", None)])
+def test_openais_key_and_the_proxy_are_kept_apart(
+    llm: ChatServer, data: Path, out: Path, monkeypatch: pytest.MonkeyPatch, host: str, key: str | None
+) -> None:
+    """Another host is reached only through the scripted proxy, so nothing leaves this machine."""
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-openai")
+    with chat_server() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        options = ("--llm", llm.url.replace("127.0.0.1", host), "--llm-model", "scripted", "--llm-budget", 2)
+        fieldmark("describe", data, "-o", out, *TINY, *options, *PAPER)
+        reached, spared = (llm, proxy) if key else (proxy, llm)
+        assert (reached.authorizations, spared.requests) == ({key}, [])

@@ -85,3 +85,13 @@ def test_bad_settings_are_refused_before_any_encoding(data: Path, out: Path, tmp
     rows = [{"path": str(file), "label": str(index // 4)} for index, file in enumerate(files)]
     many = write_csv(tmp_path / "many.csv", rows)
     assert "at most 100 classes" in failure("describe", many, "-o", out, "--search", "paper")
+
+
+def test_a_short_list_of_phrases_is_shared_out(data: Path, tmp_path: Path, out: Path) -> None:
+    rows = [{"phrase": text} for text in ("red", "a green leaf", "blue spots", "stripes", "a long tail")]
+    fieldmark("describe", data, "-o", out, *PAPER, "--phrases", write_csv(tmp_path / "phrases.csv", rows))
+    lists = [
+        {mark["text"] for mark in entry["marks"]} for entry in read_json(out / "classifier.json")["classes"]
+    ]
+    assert [len(texts) for texts in lists] == [2, 2, 2]
+    assert lists.count(lists[0]) < 3

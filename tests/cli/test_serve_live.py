@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from serving import Server, serving
-from support import TINY, blobs, contents, draw_classes, fieldmark, read_csv, read_json, write_csv
+from support import FIXTURES, TINY, blobs, contents, draw_classes, fieldmark, read_csv, read_json, write_csv
 
 # Class x has three kinds, and y has one.
 KINDS = [0] * 60 + [1] * 40 + [2] * 30 + [3] * 50
@@ -174,3 +174,19 @@ def test_classifies_as_predict_does(shared_run: Path, data: Path, tmp_path: Path
             assert parts == pytest.approx(found["lead"], abs=0.03)
         assert "not a JPEG" in server.ask("/api/classify", "POST", b"<svg/>").error(422)
         assert "empty" in server.ask("/api/classify", "POST", b"").error(422)
+
+
+def test_no_phrase_is_tried_on_another_encoders_vectors(run: Path, data: Path) -> None:
+    fieldmark("describe", data, "-o", run, "--encoder", FIXTURES / "tiny-clip")
+    with serving(run) as server:
+        assert "another encoder" in server.try_phrase("spots").error(422)
+
+
+def test_the_live_tools_warn_of_the_papers_phrases(data: Path, out: Path) -> None:
+    fieldmark("describe", data, "-o", out, *TINY, "--search", "paper", "--pretraining", 2, "--generations", 2)
+    with serving(out) as server:
+        assert "fitted afresh" in server.try_phrase("spots").json()["notes"][0]
+        assert (
+            "truth rule"
+            in server.ask("/api/classify", "POST", (data / "a/0.png").read_bytes()).json()["notes"][0]
+        )

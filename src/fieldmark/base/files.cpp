@@ -87,7 +87,7 @@ std::string environment(const char* name) {
 }
 
 Path user_cache_folder() {
-  if (const auto folder = environment("XDG_CACHE_HOME"); !folder.empty()) return folder;
+  if (auto folder = environment("XDG_CACHE_HOME"); !folder.empty()) return folder;
   const auto home = environment("HOME");
   if (home.empty()) throw Error("there is no cache folder: set HOME or XDG_CACHE_HOME");
   return Path(home) / ".cache";

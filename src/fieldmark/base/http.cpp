@@ -121,6 +121,9 @@ void describe_post(CurlTransfer& transfer, const JsonPost& post) {
   constexpr std::chrono::milliseconds connection_limit{10'000};
   transfer.add_header("Content-Type: application/json");
   transfer.add_header("Expect:");  // Not every server answers "100 Continue".
+  // A proxy could not reach this machine's own server, and would only learn the key and the prompts.
+  if (const auto address = parse_address(post.url); address && address->is_loopback())
+    transfer.set(CURLOPT_PROXY, "");
   transfer.set(CURLOPT_POSTFIELDS, post.body.c_str());
   transfer.set(CURLOPT_TIMEOUT_MS, long{post.timeout.count()});
   transfer.set(CURLOPT_CONNECTTIMEOUT_MS, long{connection_limit.count()});

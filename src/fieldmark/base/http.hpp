@@ -38,6 +38,9 @@ struct WebAddress {
 
   [[nodiscard]] std::string whole() const;
 
+  /// Whether the host is this machine itself.
+  [[nodiscard]] bool is_loopback() const;
+
   /// Without the credentials and the query, which may be secrets.
   [[nodiscard]] std::string shown() const { return origin + path; }
 

@@ -2,6 +2,7 @@
 #include <openssl/evp.h>
 
 #include <memory>
+#include <regex>
 #include <sstream>
 
 #include "fieldmark/base/http.hpp"
@@ -50,6 +51,11 @@ std::vector<std::string> WebAddress::secrets() const {
   std::istringstream pairs(query);
   for (std::string pair; std::getline(pairs, pair, '&');) add(pair.substr(pair.find('=') + 1));
   return found;
+}
+
+bool WebAddress::is_loopback() const {
+  return std::regex_match(
+      origin, std::regex(R"(https?://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?)", std::regex::icase));
 }
 
 std::optional<WebAddress> parse_address(const std::string& url) {

@@ -48,6 +48,18 @@ bool is_identifier(const std::string& name) {
          lower.ends_with(" id");
 }
 
+/// The columns that `export` adds give the label away too.
+bool is_from_export(std::string_view name, const Cells& names) {
+  constexpr std::string_view prefix = "fieldmark_";
+  constexpr auto added =
+      std::to_array<std::string_view>({"old_label", "machine_label", "person_label", "confidence"});
+  if (std::ranges::count(names, "machine_label") == 0) return false;
+  // Ours gave way to a column of the user's with the same name.
+  if (std::ranges::count(names, std::string(prefix).append(name)) > 0) return false;
+  while (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  return std::ranges::count(added, name) > 0;
+}
+
 /// Drops those that "all" listed and that are no measurements, and says which.
 void choose_features(std::vector<Survey>& surveys, const Cells& names, int rows,
                      std::vector<std::string>& notes) {
@@ -55,6 +67,7 @@ void choose_features(std::vector<Survey>& surveys, const Cells& names, int rows,
   Cells others;
   std::erase_if(surveys, [&](const Survey& survey) {
     const std::string& name = names[survey.listed.column];
+    if (survey.listed.by_all && is_from_export(name, names)) return true;
     const bool is_numeric = 2 * survey.numbers > rows;
     if (!survey.listed.by_all || (is_numeric && !is_identifier(name))) return false;
     if (is_numeric || !name.empty()) (is_numeric ? identifiers : others).push_back(survey.title);

@@ -126,9 +126,7 @@ std::string ChatEndpoint::describe(const HttpReply& reply) const {
 
 void ChatEndpoint::fail(const std::string& cause) const {
   throw ChatError(
-      "cannot use the language model at {}: {}. Every answer so far is cached, so the same command will go "
-      "on "
-      "from here",
+      "cannot use the language model at {}: {}. Every answer so far is cached, and is not asked for again",
       address_.shown(), cause);
 }
 

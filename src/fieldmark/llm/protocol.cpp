@@ -67,7 +67,7 @@ bool ChatDialect::drop_named(const std::string& complaint, const ChatQuestion& q
   return (question.answers > 1 && drop(many_answers_, {"n", "n_cmpl", "choice", "choices"})) ||
          (!question.schema.is_null() && drop(schema_, {"response_format", "json_schema", "schema"})) ||
          drop(seed_, {"seed"}) || drop(temperature_, {"temperature"}) ||
-         drop(max_tokens_, {"max_completion_tokens"});
+         drop(max_tokens_, {"max_tokens", "max_completion_tokens"});
 }
 
 bool ChatDialect::drop_likeliest(const ChatQuestion& question) {

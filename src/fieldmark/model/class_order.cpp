@@ -92,7 +92,7 @@ std::vector<int> match_outputs(std::span<const std::string> classes,
         free.emplace(output_key(output_names[output]), output);
     }
     for (std::size_t index = 0; index < classes.size(); ++index) {
-      const std::string key = class_key(classes[index]);
+      const std::string& key = class_key(classes[index]);
       if (outputs[index] >= 0 || free.count(key) != 1) continue;
       outputs[index] = free.extract(key).mapped();
       is_taken[outputs[index]] = true;

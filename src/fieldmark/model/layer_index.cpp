@@ -134,7 +134,7 @@ ModelLayer LayerIndex::late() const {
   const auto is_finer = [&](const Entry& entry) {
     return entry.layer.grid_width > maps.back().layer.grid_width;
   };
-  const auto finer = std::find_if(maps.rbegin(), maps.rend(), is_finer);
+  const auto finer = std::ranges::find_if(maps.rbegin(), maps.rend(), is_finer);
   if (finer != maps.rend() && finer->depth >= 0.5) {
     const auto inwardness = [&](const Entry& entry) {
       return std::pair(finer->depth - entry.depth, nesting(entry.layer.name));

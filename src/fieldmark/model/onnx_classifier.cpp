@@ -1,5 +1,6 @@
 #include "fieldmark/model/onnx_classifier.hpp"
 
+#include <fmt/format.h>
 #include <openvino/op/matmul.hpp>
 
 #include <mutex>

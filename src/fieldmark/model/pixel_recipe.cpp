@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/data/grey.hpp"
 
 namespace fieldmark {
 namespace {
@@ -28,11 +29,6 @@ bool is_small(const InputForm& form) { return std::max(form.width, form.height) 
 std::string_view likeliest_preset(const InputForm& form) {
   if (form.is_bytes) return "raw";
   return form.channels == 3 && !is_small(form) ? "imagenet" : "unit";
-}
-
-/// With the weights and rounding of Pillow's mode L.
-int grey(const std::uint8_t* pixel) {
-  return (19595 * pixel[0] + 38470 * pixel[1] + 7471 * pixel[2] + 32768) >> 16;
 }
 
 }  // namespace
@@ -68,7 +64,7 @@ RowVector PixelRecipe::input(const Image& image, const InputForm& form) const {
     for (int pixel = 0; pixel < pixels; ++pixel) {
       const std::uint8_t* colour = &image.pixels[3 * pixel];
       values[is_last ? (pixel * form.channels) + channel : (channel * pixels) + pixel] =
-          levels[form.channels == 1 ? grey(colour) : colour[source]];
+          levels[form.channels == 1 ? grey_level(colour) : colour[source]];
     }
   }
   return values;

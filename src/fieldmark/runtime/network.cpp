@@ -68,7 +68,7 @@ void Network::run(std::span<const float* const> inputs, std::span<float* const> 
   // An output that is also an input, or another output, has only the memory that was bound last.
   for (std::size_t index = 0; index < outputs.size(); ++index) {
     const ov::Tensor written = request.get_tensor(compiled_.output(index));
-    const float* values = written.data<const float>();
+    const auto* values = written.data<const float>();
     if (values != outputs[index]) std::copy_n(values, written.get_size(), outputs[index]);
   }
   give_back(std::move(request));

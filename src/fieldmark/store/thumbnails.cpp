@@ -9,6 +9,7 @@
 #include "fieldmark/base/tally.hpp"
 #include "fieldmark/data/image.hpp"
 #include "fieldmark/data/picture.hpp"
+#include "fieldmark/data/skipping.hpp"
 #include "fieldmark/store/format.hpp"
 
 namespace fieldmark {
@@ -140,13 +141,11 @@ class ThumbnailMaker {
     const int side = portraits_.contains(hash) ? portrait_side : usual_side;
     const auto kept = earlier_->find(hash);
     const bool is_kept = kept != earlier_->end();
-    try {
-      if (items_.contains(hash) && !(is_kept && has_side(kept->second, side)))
-        return to_base64(make_thumbnail(picture_bytes(*items_.at(hash)), side));
-    } catch (const Error&) {
-      // Beside the user's own vectors the images need not exist; the report then shows none.
-    }
-    return is_kept ? kept->second : "";
+    std::string thumbnail = is_kept ? kept->second : "";
+    // Beside the user's own vectors the images need not exist; the report then shows none.
+    if (items_.contains(hash) && !(is_kept && has_side(thumbnail, side)))
+      failure_of([&] { thumbnail = to_base64(make_thumbnail(picture_bytes(*items_.at(hash)), side)); });
+    return thumbnail;
   }
 
   const Thumbnails* earlier_;

@@ -62,10 +62,10 @@ std::vector<int> individuals_of(const BridgeStudy& study, const std::string& col
   return individuals;
 }
 
-/// Of all that decides a pair's scores.
+/// Of all that decides a pair's scores, but for eps, which each entry holds. Files count by their content.
 std::string study_key(const BridgeStudy& study, const BridgeRequest& request) {
   Json settings = settings_of(request.data_options, request.options);
-  for (const char* name : {"pairs", "recipes"}) settings.erase(name);
+  for (const char* name : {"pairs", "recipes", "eps", "model", "features"}) settings.erase(name);
   std::string text = FIELDMARK_VERSION + to_text(settings);
   for (const Item& item : study.inputs->dataset.items)
     fmt::format_to(std::back_inserter(text), "{}{}{}\n", item.hash, to_string(item.split), item.label);
@@ -91,9 +91,10 @@ class Ledger {
   }
 
   [[nodiscard]] std::vector<BridgeRecipe> missing(const std::string& first, const std::string& second,
-                                                  std::vector<BridgeRecipe> recipes) const {
+                                                  std::vector<BridgeRecipe> recipes, double eps) const {
     std::erase_if(recipes, [&](const BridgeRecipe& recipe) {
-      return entries_.contains({first, second, recipe.name});
+      const auto entry = entries_.find({first, second, recipe.name});
+      return entry != entries_.end() && entry->second.at("eps") == recipe.eps(eps);
     });
     return recipes;
   }
@@ -133,7 +134,8 @@ void try_pairs(const BridgeStudy& study, const BridgeOptions& options, Ledger& l
   const std::vector<ClassPair> pairs = pairs_named(options.pairs, names);
   std::vector<std::pair<ClassPair, std::vector<BridgeRecipe>>> tasks;
   for (const ClassPair& pair : pairs) {
-    if (auto missing = ledger.missing(names[pair.first], names[pair.second], recipes); !missing.empty())
+    if (auto missing = ledger.missing(names[pair.first], names[pair.second], recipes, options.eps);
+        !missing.empty())
       tasks.emplace_back(pair, std::move(missing));
   }
   if (tasks.size() < pairs.size())
@@ -171,14 +173,19 @@ void check_options(const BridgeOptions& options) {
   options.check();
   if (!std::isfinite(options.eps) || options.eps < 0)
     throw UsageError("--eps is {}, but must be a positive number", options.eps);
+  if (!options.model.empty() && !options.references.empty())
+    throw UsageError(
+        "bridge explains a model that it trains on --model's features, so --references cannot go with "
+        "--model");
   recipes_named(options.recipes);
 }
 
 }  // namespace
 
-Json bridge(const BridgeRequest& request, const Progress& progress) {
+Json bridge(BridgeRequest request, const Progress& progress) {
   const Stopwatch stopwatch;
   check_options(request.options);
+  request.data_options = with_model_columns(request.data_options, request.options);
   Inputs inputs{.dataset = read_sample(request.data, request.data_options, progress),
                 .seed = request.data_options.seed};
   const Classes given = classes_of(inputs.dataset.items);

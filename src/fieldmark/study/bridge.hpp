@@ -30,6 +30,6 @@ struct BridgeRequest {
 /// Merges pairs of classes, trains a model for each, and scores how well each recipe finds the two again.
 /// Pairs that the folder already holds for this data and these settings are kept. Gives the folder's
 /// result.json.
-Json bridge(const BridgeRequest& request, const Progress& progress);
+Json bridge(BridgeRequest request, const Progress& progress);
 
 }  // namespace fieldmark

@@ -13,6 +13,9 @@ struct BridgeRecipe {
   std::string name;
   std::string cluster;
   std::string view;  ///< "explanations", "activations", or "pixels" for the model's inputs of any kind.
+
+  /// `--eps` is on the scale of explanations; other views choose their own.
+  [[nodiscard]] double eps(double given) const { return name == "paper" ? given : 0; }
 };
 
 /// Those of `--recipes`.

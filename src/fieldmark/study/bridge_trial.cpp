@@ -6,6 +6,7 @@
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/study/clustering.hpp"
 #include "fieldmark/subclass/agreement.hpp"
+#include "fieldmark/subclass/summary.hpp"
 
 namespace fieldmark {
 namespace {
@@ -23,13 +24,14 @@ class MergedTrial {
     const Inputs& inputs = *study_->inputs;
     ViewOptions options;
     options.cluster = recipe.cluster;
-    options.eps = recipe.name == "paper" ? study_->eps : 0;
+    options.eps = recipe.eps(study_->eps);
     const Clustering clustering = cluster_view(
         view(recipe), classes(recipe), take(inputs.individuals, study_->rows), options, inputs.seed, {});
     const ClassSubclasses& found = clustering.found.classes[pair_.first];
     return {{"a", inputs.classes.names[pair_.first]},
             {"b", inputs.classes.names[pair_.second]},
             {"recipe", recipe.name},
+            {"eps", options.eps},
             {"ari", figure(agreement(clustering))},
             {"rank", rank(clustering.found)},
             {"verdict", name_of(found.verdict)},
@@ -95,9 +97,8 @@ class MergedTrial {
 
   /// Ties count against the merged class, or a recipe that finds nothing would rank it by its name.
   [[nodiscard]] int rank(const Subclasses& found) const {
-    const auto order = [](const ClassSubclasses& entry) { return std::pair(entry.verdict, -entry.strength); };
     return static_cast<int>(std::ranges::count_if(found.classes, [&](const ClassSubclasses& entry) {
-      return order(entry) <= order(found.classes[pair_.first]);
+      return standing(entry) <= standing(found.classes[pair_.first]);
     }));
   }
 

@@ -74,8 +74,11 @@ void add_llm_notes(Notes& notes, const Description& description) {
                   description.options.llm.llm_model, usage.requests, usage.failed, usage.cached,
                   usage.prompt_tokens, usage.completion_tokens));
   if (description.found.end == SearchEnd::budget) {
-    notes.push_back(fmt::format("The search ran out of requests; raise --llm-budget from {} to let it go on.",
-                                description.options.llm.llm_budget));
+    notes.push_back(fmt::format("The search ran out of requests; raise --llm-budget from {} {}.",
+                                description.options.llm.llm_budget,
+                                description.options.follows_paper()
+                                    ? "for a longer one, which reuses only the answers of its pre-training"
+                                    : "to let it go on"));
   }
   if (2 * description.unusable_answers > description.answers) {
     notes.push_back(fmt::format(

@@ -59,7 +59,9 @@ SearchOutcome search_rows(const Inputs& inputs, const TrialPlan& plan, const Row
         paper_setting(words, outcome.vocabulary, adviser.get(), options.paper.completions);
     setting.unrelated = embed_negatives(words.negatives(), *inputs.embedder, progress);
     setting.embed = averaged_over(words.templates(), senses.phrases);
-    setting.marks = options.marks;
+    // Lists that hold most of a short pool would be the same for every class.
+    const int half_the_pool = std::max(static_cast<int>(setting.pool.size()) / 2, 1);
+    setting.marks = adviser ? options.marks : std::min(options.marks, half_the_pool);
     setting.seed = inputs.seed;
     setting.checkpoint = checkpoint;
     outcome.found = evolve_marks(vectors, examples, setting, options.paper, progress);

@@ -53,18 +53,18 @@ std::string chosen_view(const Dataset& dataset, const DataOptions& data, const V
 }
 
 /// A model that is trained on the embedding has paid for it, and the groups then get names.
-bool trains_on_embedding(const Dataset& dataset, const DataOptions& data, const ViewOptions& options) {
-  if (!options.needs_model() || !options.model.empty() || !data.features.empty() || dataset.features)
-    return false;
-  if (options.training.train_on != "auto") return options.training.train_on == "embedding";
-  return options.training.side == 0 && common_stack(dataset.items) == nullptr;
+bool gets_embedding(const Dataset& dataset, const DataOptions& data, const ViewOptions& options) {
+  return options.needs_model() && options.model.empty() &&
+         trains_on_embedding(dataset, data, options.training);
 }
 
 /// The split that training draws is the model's own: `describe` plans for itself.
-void load_model(Inputs& inputs, const DataOptions& data, const Needs& needs, const Progress& progress) {
+void load_model(Inputs& inputs, const DataOptions& data, const Needs& needs, bool will_explain,
+                const Progress& progress) {
   std::vector<Split> given(inputs.dataset.source_rows);
   for (const Item& item : inputs.dataset.items) given[item.source_row] = item.split;
-  inputs.model = std::make_shared<ModelSession>(inputs.dataset, *needs.subclasses, data, progress);
+  inputs.model =
+      std::make_shared<ModelSession>(inputs.dataset, *needs.subclasses, data, progress, will_explain);
   if (!needs.embedding) return;
   for (Item& item : inputs.dataset.items) item.split = given[item.source_row];
 }
@@ -126,7 +126,7 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
   if ((view == "embedding" || view == "pixels") && !has_images(dataset))
     throw UsageError("--view {} needs images, but {} names none", view, dataset.source.string());
   const bool needs_embedding = needs.embedding || view == "embedding" ||
-                               (subclasses != nullptr && trains_on_embedding(dataset, options, *subclasses));
+                               (subclasses != nullptr && gets_embedding(dataset, options, *subclasses));
   Inputs inputs{.dataset = std::move(dataset), .seed = options.seed};
   if (!options.features.empty() && (needs_embedding || view == "features")) {
     inputs.other_view = feature_view(inputs.dataset, options.features);
@@ -137,7 +137,8 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
     inputs.other_view = pixel_view(inputs.dataset, progress);
   }
   if (needs_embedding) load_embedding(inputs, options, progress);
-  if (subclasses != nullptr && subclasses->needs_model()) load_model(inputs, options, needs, progress);
+  if (subclasses != nullptr && subclasses->needs_model())
+    load_model(inputs, options, needs, view == "explanations", progress);
   report_skipped(inputs.dataset, progress);
   if (inputs.embedding) inputs.embedding->align_with(inputs.dataset);
   if (inputs.other_view) inputs.other_view->align_with(inputs.dataset);

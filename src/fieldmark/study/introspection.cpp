@@ -132,13 +132,15 @@ void add_image_maps(Json& result, const Inputs& inputs, std::span<const int> tar
 
 }  // namespace
 
-void add_introspection(Json& result, const Inputs& inputs, const Subclasses& offered,
-                       std::span<const int> targets) {
-  const ModelSummary model = inputs.model->summary();
-  result["model"] = {
-      {"name", model.name},     {"accuracy", model.images > 0 ? figure(model.accuracy) : Json()},
-      {"images", model.images}, {"explainer", model.explainer},
-      {"layer", model.layer},   {"completeness_error", figure(model.completeness_error)}};
+void add_introspection(Json& result, const Inputs& inputs, const ModelSummary& model,
+                       const Subclasses& offered, std::span<const int> targets) {
+  result["model"] = {{"name", model.name},
+                     {"accuracy", model.images > 0 ? figure(model.accuracy) : Json()},
+                     {"images", model.images},
+                     {"held_out", model.is_held_out},
+                     {"explainer", model.explainer},
+                     {"layer", model.layer},
+                     {"completeness_error", figure(model.completeness_error)}};
   const bool is_explained = inputs.subclass_view().name == "explanations";
   const auto has_groups = [](const ClassSubclasses& of_class) { return !of_class.subclasses.empty(); };
   const auto tests = static_cast<double>(std::ranges::count_if(offered.classes, has_groups));

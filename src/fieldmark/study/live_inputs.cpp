@@ -138,6 +138,12 @@ StoredInputs describe_inputs(const StoredRun& run) {
   const Rows rows = rows_with(run, "predicted");
   const bool is_users =
       !settings.value("features", "").empty() && !exists(run.folder / "views/embedding.npy");
+  // Where both parts use the embedding, the stored one is that of `subclasses`.
+  if (!is_users && run.result.contains("subclasses") && run.result["subclasses"].at("view") == "embedding" &&
+      run.settings("subclasses").at("encoder") != settings.at("encoder")) {
+    throw Error("{} keeps the vectors of another encoder than that of its marks; make it again with `run`",
+                run.folder.string());
+  }
   StoredView view =
       is_users ? users_view(run, run.result["describe"], rows) : kept_view(run, "embedding", rows);
   normalize_rows(view.vectors);

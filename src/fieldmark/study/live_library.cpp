@@ -207,7 +207,9 @@ Json RunLibrary::classify_picture(const std::string& run, const std::string& byt
     const Matrix vector = embedder.embed_pictures(std::span(&bytes, 1));
     if (file.appearance.centres.cols() != vector.cols())
       throw Error("classifier.json does not fit its encoder");
-    return classified_json(classify_vectors(file, vector).front());
+    Json answer = classified_json(classify_vectors(file, vector).front());
+    answer["notes"] = file.truth_rules ? Json::array() : Json::array({untested_phrases_note});
+    return answer;
   });
   json["preview"] = to_base64(preview);
   return json;

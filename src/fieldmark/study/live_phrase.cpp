@@ -180,6 +180,11 @@ Json PhraseTrials::attempt(const TypedPhrase& typed, Embedder& embedder) {
                        {"is_mark", standing.is_mark}});
   }
   std::vector<std::string> notes = stored_.notes;
+  if (run_->settings("describe").value("search", "") == "paper") {
+    notes.emplace_back(
+        "This run's classifier is the paper's plain mean. Both accuracies here are for its phrases with "
+        "weights fitted afresh, and may be far above the run's.");
+  }
   if (leading < listed && !typed.alternatives.empty())
     notes.emplace_back("The lexicon has this phrase, so its own alternatives were used in place of yours.");
   Json json{{"text", bank[leading].text},

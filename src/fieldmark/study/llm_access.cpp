@@ -1,21 +1,32 @@
 #include "fieldmark/study/llm_access.hpp"
 
+#include "fieldmark/base/http.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/encoder/cache.hpp"
 #include "fieldmark/marks/adviser.hpp"
 #include "fieldmark/marks/prompts.hpp"
 
 namespace fieldmark {
+namespace {
+
+/// Many people have OpenAI's key in their environment, and other servers must not get it.
+std::string key_for(const std::string& url) {
+  if (std::string key = environment("FIELDMARK_LLM_KEY"); !key.empty()) return key;
+  const auto address = parse_address(url);
+  const bool is_trusted = address && (address->origin == "https://api.openai.com" || address->is_loopback());
+  return is_trusted ? environment("OPENAI_API_KEY") : "";
+}
+
+}  // namespace
 
 std::unique_ptr<ChatClient> open_llm(const LlmOptions& options, const Progress& progress) {
   if (options.llm.empty()) return nullptr;
   options.check();
-  const std::string own_key = environment("FIELDMARK_LLM_KEY");
   const auto cache = std::make_shared<Cache>(cache_folder());
   return std::make_unique<ChatClient>(
       ChatSettings{.url = options.llm,
                    .model = options.llm_model,
-                   .key = tidy_spaces(own_key.empty() ? environment("OPENAI_API_KEY") : own_key),
+                   .key = tidy_spaces(key_for(options.llm)),
                    .budget = options.llm_budget,
                    .concurrency = options.llm_concurrency,
                    .most_tokens = options.llm_max_tokens,

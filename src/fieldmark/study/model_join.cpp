@@ -111,11 +111,12 @@ std::vector<bool> JoinedModel::right() const {
   return answers;
 }
 
+bool JoinedModel::is_held_out() const { return feed.items[held_out.front()].split >= Split::val; }
+
 std::string JoinedModel::accuracy_text() const {
   const std::vector<bool> answers = right();
   if (answers.empty()) return "";
-  const Split split = feed.items[held_out.front()].split;
-  const bool is_apart = split == Split::test || split == Split::val;
+  const bool is_apart = is_held_out();
   return fmt::format("Accuracy: {:.1f}% on {} {}{}{}", 100 * share_right(answers), answers.size(),
                      is_apart ? "held-out " : "", inputs_noun(feed),
                      is_apart ? "" : ", which the model may have been trained on");
@@ -157,6 +158,13 @@ JoinedModel join_model(Dataset& dataset, OnnxClassifier classifier, ModelFeed fe
 TrainingInputs backbone_features(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
                                  const Progress& progress) {
   const OnnxClassifier classifier = OnnxClassifier::from_file(options.model, input_hints(options, dataset));
+  const LabelMatch match = match_labels(dataset.items, classifier, options.class_order);
+  if (!match.is_void() && !is_backbone(classifier.class_count(), match.outputs.size())) {
+    throw Error(
+        "{} seems to be trained on these classes, so it has already learnt to part each pair, and the scores "
+        "would flatter. Give a backbone that was trained on other data, or leave out --model",
+        options.model);
+  }
   const ModelLayer layer = activation_layer(classifier, options);
   ModelFeed feed = make_feed(dataset, classifier, options, data, progress);
   progress.note(feed.text());

@@ -20,6 +20,9 @@ struct JoinedModel {
   /// For each held-out item that has a label, whether the model gives it.
   [[nodiscard]] std::vector<bool> right() const;
 
+  /// Whether `held_out` are test or val items, and not just all there are.
+  [[nodiscard]] bool is_held_out() const;
+
   /// "Accuracy: 97.5% on 10000 held-out images"; "" where no item has a label.
   [[nodiscard]] std::string accuracy_text() const;
 };

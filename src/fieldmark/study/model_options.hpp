@@ -72,7 +72,8 @@ struct ModelOptions : PreprocessOptions {
     visit("references", self.references,
           "The data that inputs are compared with; by default a sample of DATA");
     visit("reference-count", self.reference_count,
-          "How many references; 0 is all of --references, or else 16 for photos and 100 for other inputs");
+          "How many references; 0 is 16 for photos and 100 for other inputs, or up to 100 and 1,000 of "
+          "--references");
     visit("samples", self.samples, "How many altered copies of each input lime tries; 0 chooses");
     visit("segments", self.segments, "About how many parts lime and loo cut an image into; 0 chooses");
     visit("hog", self.hog, "Use the histograms of oriented gradients of each map");

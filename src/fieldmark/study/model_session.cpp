@@ -133,6 +133,7 @@ ModelSummary ModelSession::summary() const {
   return {.name = state_->model.name,
           .accuracy = share_right(right),
           .images = static_cast<int>(right.size()),
+          .is_held_out = state_->model.is_held_out(),
           .explainer = explainer ? state_->options.explainer : "",
           .layer = state_->layer_name,
           .completeness_error = explainer ? explainer->completeness_error() : 0};

@@ -12,9 +12,10 @@ namespace fieldmark {
 struct ModelSummary {
   std::string name;  ///< The file's; "" for a model that was trained here.
   double accuracy = 0;
-  int images = 0;         ///< How many the accuracy is over: the held-out ones, or all where none are.
-  std::string explainer;  ///< "" until `explanations` is called.
-  std::string layer;      ///< Of the last view that was made; "" for the input.
+  int images = 0;            ///< How many the accuracy is over: the held-out ones, or all where none are.
+  bool is_held_out = false;  ///< False where the model may have been trained on those images.
+  std::string explainer;     ///< "" until `explanations` is called.
+  std::string layer;         ///< Of the last view that was made; "" for the input.
   double completeness_error = 0;  ///< DeepSHAP's worst so far, relative; 0 for other explainers.
 };
 

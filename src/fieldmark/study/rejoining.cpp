@@ -29,11 +29,11 @@ class RunRows {
   RunRows& operator=(const RunRows&) = delete;
   ~RunRows() = default;
 
-  /// An item without a picture has no hash to be found by, so it goes by its place in the data.
+  /// A row of the user's vectors has no hash to be found by, so it goes by its place in the data.
   [[nodiscard]] const Row* find(const Item& item) const {
-    const auto found = rows_.find(
-        !has_picture(item) ? Row{std::to_string(item.source_row), valid_utf8(item.path), item.label}
-                           : Row{item.hash, item.label});
+    const auto found =
+        rows_.find(item.hash.empty() ? Row{std::to_string(item.source_row), valid_utf8(item.path), item.label}
+                                     : Row{item.hash, item.label});
     return found == rows_.end() ? nullptr : found->second;
   }
 
@@ -94,6 +94,11 @@ void note_unjudged(const std::vector<Labelling>& rows, const Json& result, const
   const auto unjudged = std::ranges::count(rows, false, &Labelling::is_judged);
   if (!result.contains("subclasses")) {
     progress.note("This run has no subclasses to export; fieldmark subclasses looks for them.");
+  } else if (unjudged > 0 && result["subclasses"].value("cluster", "") == "paper") {
+    progress.note(
+        fmt::format("--cluster paper takes only held-out images that pass its filter, so {} of the {} rows "
+                    "get no machine label. --cluster default places them all.",
+                    unjudged, rows.size()));
   } else if (unjudged > 0) {
     progress.note(
         fmt::format("The search for subclasses did not see {} of the {} rows, which get no machine label. "
@@ -108,7 +113,8 @@ void note_unjudged(const std::vector<Labelling>& rows, const Json& result, const
 std::vector<Labelling> rejoin_run(Dataset& dataset, const Path& run, const Json& result,
                                   const Progress& progress) {
   const RunRows known(run);
-  hash_items(dataset.items, progress);
+  hash_table_rows(dataset);
+  if (!dataset.features) hash_items(dataset.items, progress);
   if (std::ranges::none_of(dataset.items, [&](const Item& item) { return known.find(item) != nullptr; })) {
     throw Error(
         "{} holds none of the images of {} under the labels that they had; give the run's data with --data",

@@ -30,12 +30,23 @@ Dataset read_sample(const Path& data, const DataOptions& options, const Progress
                           .needs_labels = needs_labels});
   for (const auto& note : dataset.notes) progress.note(note);
   if (options.max_per_class > 0) keep_per_class(dataset, options.max_per_class, options.seed);
+  hash_table_rows(dataset);
   return dataset;
+}
+
+void hash_table_rows(Dataset& dataset) {
+  if (!dataset.features) return;
+  Rows order = all_rows(dataset.features->names.size());
+  std::ranges::sort(order, {},
+                    [&](int column) -> const std::string& { return dataset.features->names[column]; });
+  hash_with_vectors(dataset.items,
+                    Matrix(feature_values(*dataset.features, dataset.items)(Eigen::all, order)));
 }
 
 void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors) {
   parallel_for(items.size(), [&](int row) {
     Item& item = items[row];
+    if (!item.hash.empty()) return;
     if (has_picture(item) && failure_of([&] { item.hash = picture_hash(item); }).empty()) return;
     item.file.clear();
     item.hash = sha256(pack_vector(vectors.row(row)));

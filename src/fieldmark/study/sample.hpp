@@ -14,8 +14,11 @@ Embedder open_embedder(const EncoderOptions& options, const Progress& progress);
 Dataset read_sample(const Path& data, const DataOptions& options, const Progress& progress,
                     bool needs_labels = true);
 
-/// Fills in the hashes of items that have a row of `vectors` each. One whose picture cannot be read loses its
-/// file, and is known by its vector.
+/// Knows the rows of a numeric table by their numbers, in whatever order its rows and columns are.
+void hash_table_rows(Dataset& dataset);
+
+/// Fills in the missing hashes of items that have a row of `vectors` each. One whose picture cannot be read
+/// loses its file, and is known by its vector.
 void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors);
 
 /// The options by which the run with this result.json read its data, for reading that again.

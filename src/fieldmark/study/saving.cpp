@@ -65,7 +65,8 @@ void stage_view(RunUpdate& update, const View& view, const Dataset& dataset) {
 
 /// The view in which subclasses were sought belongs to that part, and a view that no part uses goes. The
 /// user's own vectors are not copied. `kept` holds the parts that this job leaves alone.
-void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept) {
+void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept, bool is_comparison) {
+  if (is_comparison && kept.contains("describe")) return;  // It may have used another encoder.
   for (const std::string name : stored_views) {
     if (kept.contains("subclasses") && kept["subclasses"].at("view") == name) continue;
     const auto& view = name == "embedding" ? inputs.embedding : inputs.other_view;
@@ -121,7 +122,12 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
           name));
     }
   }
-  update_views(update, inputs, result);
+  // A job without a view cannot look for copies.
+  if (!inputs.embedding && !inputs.other_view && earlier.contains("data") &&
+      earlier["data"].at("fingerprint") == result["data"]["fingerprint"]) {
+    for (const char* key : {"individuals", "leaks"}) result["data"][key] = earlier["data"].at(key);
+  }
+  update_views(update, inputs, result, parts.front().name == "compare");
 
   Columns columns;
   for (const Part& part : parts) {

@@ -5,6 +5,7 @@
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/study/class_maps.hpp"
+#include "fieldmark/study/clustered_classes.hpp"
 #include "fieldmark/study/covariates.hpp"
 #include "fieldmark/study/introspection.hpp"
 #include "fieldmark/study/naming.hpp"
@@ -209,12 +210,14 @@ void add_confounds(Json& classes, const Inputs& inputs, const Subclasses& found)
 }
 
 /// An explanation is made for the label, and so cannot be a witness against it.
-WrongLabels wrong_labels(const Inputs& inputs, const Subclasses& found) {
+WrongLabels wrong_labels(const Inputs& inputs, const Subclasses& found, const ViewOptions& options) {
   const auto search = [&](const Matrix& vectors) {
     return find_wrong_labels(vectors, inputs.classes.labels, inputs.individuals, found);
   };
   if (inputs.subclass_view().name != "explanations") return search(inputs.subclass_view().vectors);
-  return inputs.embedding ? search(inputs.embedded()) : WrongLabels();
+  if (inputs.embedding) return search(inputs.embedded());
+  if (options.layer == "input") return {};
+  return search(inputs.model->activations(all_rows(found.rows.size())).vectors);
 }
 
 Json wrong_labels_json(const Inputs& inputs, const WrongLabels& wrong) {
@@ -237,35 +240,14 @@ Json wrong_labels_json(const Inputs& inputs, const WrongLabels& wrong) {
   return json;
 }
 
-/// The paper clusters only images that the model has not learned from.
-Rows paper_rows(const Inputs& inputs) {
-  if (inputs.model) return inputs.model->held_out();
-  Rows rows = all_rows(inputs.dataset.items.size());
-  if (std::ranges::count(inputs.dataset.items, Split::test, &Item::split) > 0)
-    std::erase_if(rows, [&](int row) { return inputs.dataset.items[row].split != Split::test; });
-  return rows;
-}
-
-Classes clustered_classes(const Inputs& inputs, const ViewOptions& options) {
-  Classes classes = inputs.classes;
-  if (options.groups_by_prediction()) {
-    classes.labels = predicted_classes(*inputs.model, classes);
-    if (std::ranges::max(classes.labels) < 0)
-      throw Error("the model predicts none of the data's classes; give --group-by label, or --head fit");
-  }
-  if (options.cluster != "paper") return classes;
-  std::vector<int> labels(classes.labels.size(), -1);
-  for (const int row : paper_rows(inputs)) labels[row] = classes.labels[row];
-  return {classes.names, labels};
-}
-
 }  // namespace
 
 Part subclass_part(const Inputs& inputs, const Words& words, const ViewOptions& options,
                    const Progress& progress) {
   const Stopwatch stopwatch;
-  const Clustering clustering = cluster_view(inputs.subclass_view(), clustered_classes(inputs, options),
-                                             inputs.individuals, options, inputs.seed, progress);
+  const Clustering clustering =
+      cluster_view(inputs.subclass_view(), clustered_classes(inputs, options, progress), inputs.individuals,
+                   options, inputs.seed, progress);
   const Subclasses& found = clustering.found;
   const double seconds = stopwatch.seconds();
   const SubclassReport report(inputs, words, found);
@@ -277,17 +259,19 @@ Part subclass_part(const Inputs& inputs, const Words& words, const ViewOptions& 
   add_class_maps(classes, inputs, found);
   const bool by_prediction = options.groups_by_prediction();
   const bool judges_labels = options.cluster != "paper" && !by_prediction;
+  const ModelSummary model =
+      inputs.model ? inputs.model->summary() : ModelSummary();  // Before other views are made.
   Json result{{"view", inputs.subclass_view().name},
               {"cluster", options.cluster},
               {"group_by", by_prediction ? "predicted" : "label"},
               {"classes", std::move(classes)},
               {"factor", report.factor()},
-              {"wrong_labels",
-               wrong_labels_json(inputs, judges_labels ? wrong_labels(inputs, found) : WrongLabels())},
+              {"wrong_labels", wrong_labels_json(inputs, judges_labels ? wrong_labels(inputs, found, options)
+                                                                       : WrongLabels())},
               {"seconds", {{"search", figure(seconds)}}}};
   if (!clustering.paper.is_null()) result["paper"] = clustering.paper;
   if (inputs.model)
-    add_introspection(result, inputs, offered,
+    add_introspection(result, inputs, model, offered,
                       by_prediction ? inputs.model->predicted() : inputs.model->labels());
   return {.name = "subclasses",
           .result = std::move(result),

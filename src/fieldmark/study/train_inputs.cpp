@@ -146,6 +146,13 @@ void TrainOptions::check() const {
     throw UsageError("--side is for training on pixels, not on embeddings");
 }
 
+bool trains_on_embedding(const Dataset& dataset, const DataOptions& data_options,
+                         const TrainOptions& options) {
+  if (dataset.features || !data_options.features.empty()) return false;
+  if (options.train_on != "auto") return options.train_on == "embedding";
+  return options.side == 0 && common_stack(dataset.items) == nullptr;
+}
+
 TrainingInputs read_training_inputs(Dataset& dataset, const DataOptions& data_options,
                                     const TrainOptions& options, const Progress& progress) {
   options.check();
@@ -154,8 +161,7 @@ TrainingInputs read_training_inputs(Dataset& dataset, const DataOptions& data_op
       throw UsageError("--train-on and --side are for images, not for --features or --feature-columns");
     return dataset.features ? column_inputs(dataset) : feature_inputs(dataset, data_options.features);
   }
-  const bool suits_pixels = options.side > 0 || common_stack(dataset.items) != nullptr;
-  if (options.train_on == "pixels" || (options.train_on == "auto" && suits_pixels))
+  if (!trains_on_embedding(dataset, data_options, options))
     return pixel_inputs(dataset, pixel_shape_for(dataset.items, options.side), progress);
   Embedder embedder = open_embedder(data_options, progress);
   return embedding_inputs(dataset, embedder);

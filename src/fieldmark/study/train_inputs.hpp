@@ -36,6 +36,10 @@ struct TrainingInputs {
   std::map<std::string, std::string> metadata;  ///< For the ONNX file: how to make these inputs again.
 };
 
+/// Whether `read_training_inputs` would give the embedding.
+bool trains_on_embedding(const Dataset& dataset, const DataOptions& data_options,
+                         const TrainOptions& options);
+
 /// Reads or encodes them, fills in the items' hashes, and moves items that cannot be read to `skipped`.
 TrainingInputs read_training_inputs(Dataset& dataset, const DataOptions& data_options,
                                     const TrainOptions& options, const Progress& progress);

@@ -4,6 +4,7 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/tally.hpp"
+#include "fieldmark/data/grey.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/resample.hpp"
 #include "fieldmark/data/skipping.hpp"
@@ -38,14 +39,11 @@ bool is_grey(const Image& image) {
   return true;
 }
 
-/// One byte a pixel, by the ITU-R 601 weights of Pillow's mode L.
+/// One byte a pixel.
 std::vector<std::uint8_t> grey_of(const Image& image) {
   std::vector<std::uint8_t> grey(image.pixels.size() / 3);
-  for (std::size_t index = 0; index < grey.size(); ++index) {
-    const std::uint8_t* pixel = &image.pixels[3 * index];
-    grey[index] =
-        static_cast<std::uint8_t>((19'595 * pixel[0] + 38'470 * pixel[1] + 7'471 * pixel[2] + 32'768) >> 16);
-  }
+  for (std::size_t index = 0; index < grey.size(); ++index)
+    grey[index] = grey_level(&image.pixels[3 * index]);
   return grey;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/study/settings.hpp"
 
 namespace fieldmark {
 
@@ -12,9 +13,15 @@ void ViewOptions::check() const {
   if (cluster != "paper" && (eps > 0 || keep_outliers))
     throw UsageError("{} is for --cluster paper", eps > 0 ? "--eps" : "--keep-outliers");
   if (needs_model()) return;
-  const char* option = group_by == "predicted" ? "--group-by predicted" : hog ? "--hog" : "--layer";
-  if (group_by == "predicted" || hog || !layer.empty())
-    throw UsageError("{} needs a model: give --model, or --view explanations to train one", option);
+  const auto refuse = [](const std::string& option) {
+    throw UsageError("--{} needs a model: give --model, or --view explanations to train one", option);
+  };
+  if (group_by == "predicted") refuse("group-by predicted");
+  const Json given = settings_of<ModelOptions>(*this);
+  const Json defaults = settings_of(ModelOptions());
+  for (const auto& [name, value] : given.items()) {
+    if (value != defaults.at(name)) refuse(name);
+  }
 }
 
 }  // namespace fieldmark

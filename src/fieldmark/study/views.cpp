@@ -80,9 +80,8 @@ View feature_view(Dataset& dataset, const Path& file) {
   return view;
 }
 
-View column_view(Dataset& dataset) {
+View column_view(const Dataset& dataset) {
   View view{"columns", feature_values(*dataset.features, dataset.items), source_rows_of(dataset)};
-  hash_with_vectors(dataset.items, view.vectors);
   standardise(view.vectors);
   return view;
 }

@@ -27,7 +27,7 @@ View pixel_view(Dataset& dataset, const Progress& progress);
 View feature_view(Dataset& dataset, const Path& file);
 
 /// The columns of a numeric table, each scaled to unit variance, since their units differ.
-View column_view(Dataset& dataset);
+View column_view(const Dataset& dataset);
 void standardise(Matrix& columns);
 
 /// Whether the user's vectors are this encoder's, without which they cannot be compared with phrases.

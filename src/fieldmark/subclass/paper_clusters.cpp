@@ -138,7 +138,8 @@ std::vector<std::string> paper_warnings(const PaperClusters& clusters,
   constexpr std::size_t most_named = 8;
   std::vector<std::string> noisy;
   for (std::size_t label = 0; label < names.size(); ++label) {
-    if (is_mostly_noise(clusters.classes[label])) noisy.push_back(names[label]);
+    if (clusters.found.classes[label].verdict != Verdict::too_few && is_mostly_noise(clusters.classes[label]))
+      noisy.push_back(names[label]);
   }
   if (!noisy.empty()) {
     return {
@@ -149,7 +150,10 @@ std::vector<std::string> paper_warnings(const PaperClusters& clusters,
                     noisy.size() > most_named ? fmt::format("{} classes", noisy.size())
                                               : fmt::to_string(fmt::join(noisy, ", ")))};
   }
-  if (std::ranges::count(clusters.found.classes, Verdict::splits, &ClassSubclasses::verdict) > 0) return {};
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(clusters.found.classes, verdict, &ClassSubclasses::verdict);
+  };
+  if (count(Verdict::splits) > 0 || count(Verdict::no_evidence) == 0) return {};
   return {
       fmt::format("At eps {:.3g}, every class has collapsed into one main cluster. Either nothing is hidden, "
                   "or a smaller "

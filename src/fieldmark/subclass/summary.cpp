@@ -85,8 +85,7 @@ ClassSubclasses summarise(const MatrixView& vectors, const Tree& tree, const std
 
 void rank_classes(std::vector<ClassSubclasses>& classes) {
   Rows order = all_rows(classes.size());
-  std::ranges::stable_sort(
-      order, {}, [&](int label) { return std::pair(classes[label].verdict, -classes[label].strength); });
+  std::ranges::stable_sort(order, {}, [&](int label) { return standing(classes[label]); });
   for (int place = 0; place < std::ssize(order); ++place) classes[order[place]].rank = place + 1;
 }
 

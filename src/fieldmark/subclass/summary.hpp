@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "fieldmark/subclass/tree.hpp"
@@ -12,7 +13,12 @@ namespace fieldmark {
 ClassSubclasses summarise(const MatrixView& vectors, const Tree& tree, const std::vector<Rows>& individuals,
                           std::span<Membership> memberships);
 
-/// Numbers the classes by verdict, then by strength.
+/// Less for better evidence of subclasses: by verdict, then by strength.
+inline std::pair<Verdict, double> standing(const ClassSubclasses& of_class) {
+  return {of_class.verdict, -of_class.strength};
+}
+
+/// Numbers the classes by their standing.
 void rank_classes(std::vector<ClassSubclasses>& classes);
 
 /// A class of `rows`, ascending, that is cut once into `parts`. They need not cover it.

@@ -112,7 +112,8 @@ function Downloads({ now }: { now: Relabelling }) {
         </button>
         <p class="quiet">
           The {counted(now.images.rows.length, "image")} of this run, with their old and new labels, for a
-          spreadsheet. Paths start from the data’s folder.
+          spreadsheet. Paths start from the data’s folder. A file outside it has only its name, so match those
+          by <code>data_row</code>, or use <code>fieldmark export</code>.
         </p>
       </div>
     </div>

@@ -39,7 +39,7 @@ function useDraft(report: Report, served: boolean) {
     () =>
       new DraftStore(
         served ? "sessionStorage" : "localStorage",
-        `fieldmark ${report.result.data.fingerprint} ${location.pathname}${location.search}`,
+        `fieldmark ${report.result.data.source} ${location.pathname}${location.search}`,
       ),
   );
   const [opening] = useState(() => store.load(report.decisions ?? []));

@@ -47,7 +47,7 @@ function Answer({ found }: { found: Classified & { name: string } }) {
     "This image is far from the training images of every class. The classifier must still name one, so do not rely on it.";
   return (
     <>
-      <Notices warnings={found.unlike_every_class ? [unlike] : []} />
+      <Notices warnings={[...(found.unlike_every_class ? [unlike] : []), ...found.notes]} />
       <div class="card classified">
         <figure>
           <img src={`data:image/jpeg;base64,${found.preview}`} alt="What you gave" />

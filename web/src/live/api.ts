@@ -137,6 +137,7 @@ export interface Classified {
   lead: number;
   unlike_every_class: boolean;
   reasons: Rival["marks"];
+  notes: string[];
   /** Base64 JPEG. */
   preview: string;
 }

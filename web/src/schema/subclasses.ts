@@ -136,6 +136,8 @@ export interface ModelSummary {
   /** On `images` images: the held-out ones, where the run trained the model or the data names some. Null if no output is a label. */
   accuracy: number | null;
   images: number;
+  /** False where the model may have been trained on those images. */
+  held_out: boolean;
   /** "" where the view is not of explanations. */
   explainer: string;
   /** "" for the input. */

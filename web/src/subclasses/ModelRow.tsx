@@ -24,6 +24,9 @@ export function modelSentence(model: ModelSummary, { view, group_by: groupBy }: 
     model.accuracy === null
       ? `${who} has no output that is one of these labels.`
       : `${who} gets ${percent(model.accuracy)} of ${counted(model.images, "image")} right.`,
+    model.accuracy !== null &&
+      !model.held_out &&
+      "The data names no test images, so it may have been trained on these, which would flatter its accuracy here and in each group.",
     sought[view],
     groupBy === "predicted" && "A class here is the images that it gives that label.",
   ]
@@ -54,7 +57,7 @@ export function Treatment({ entry }: { entry: JudgedClass }) {
 }
 
 export const modelAccuracy = ({ model_accuracy: share, model_images: images = 0 }: Group) =>
-  typeof share === "number" && `the classifier gets ${percent(share)} right (${whole(images)} tested)`;
+  typeof share === "number" && `the classifier gets ${percent(share)} of ${whole(images)} right`;
 
 /** Those of some images that have a heat map, each under it. */
 export function HeatMaps({ hashes, of, columns }: { hashes: Hash[]; of: string; columns: number }) {

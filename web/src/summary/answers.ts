@@ -77,18 +77,25 @@ const notRivals = ["ours", "ours-llm", "nonsense", "probe"];
 
 /** A method with two rows is beaten only if both are, and wins if either does. */
 export function compareAnswer(part: Comparison): Answer {
-  const rows = methodsRun(part).filter((row) => !notRivals.includes(row.method));
+  // Without a language model, the paper's search is only a stand-in for the paper's method.
+  const standIns = methodsRun(part).filter((row) => row.method.startsWith("paper") && row.mutator !== "LLM");
+  const rows = methodsRun(part).filter((row) => !notRivals.includes(row.method) && !standIns.includes(row));
   const titles = (some: typeof rows) => [...new Set(some.map((row) => `“${row.title}”`))];
   const rivals = titles(rows).length;
   const beaten = rivals - titles(rows.filter((row) => row.ours_minus_row.low <= 0)).length;
   const better = titles(rows.filter((row) => row.ours_minus_row.high < 0));
   const ours = methodsRun(part).find(isOurs)?.accuracy.value ?? 0;
+  const score = `get ${percent(ours)} of ${counted(part.judged_images, "test image")} right.`;
   return {
     question: "How do other methods fare?",
-    headline: `Field marks clearly beat ${whole(beaten)} of ${counted(rivals, "other way")} to use words.`,
+    headline:
+      rivals === 0
+        ? `Field marks ${score}`
+        : `Field marks clearly beat ${whole(beaten)} of ${counted(rivals, "other way")} to use words.`,
     details: [
-      `They get ${percent(ours)} of ${counted(part.judged_images, "test image")} right.`,
+      ...about(rivals, `They ${score}`),
       ...about(better.length, `They clearly lose to ${listed(better, 3)}.`),
+      ...about(standIns.length, "The paper’s search ran without a language model, so it is not counted."),
     ],
   };
 }

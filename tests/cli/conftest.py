@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+from chat_server import ChatServer, chat_server
 from support import TINY, draw_classes, fieldmark
 
 
@@ -46,3 +47,13 @@ def shared_run(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def run(shared_run: Path, tmp_path: Path) -> Path:
     """A finished run on images equal to those of `data`, for a test to change."""
     return shutil.copytree(shared_run, tmp_path / "run")
+
+
+@pytest.fixture
+def llm(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> Iterator[ChatServer]:
+    # A port may be given out twice, and its answers would then be in a shared cache.
+    monkeypatch.setenv("FIELDMARK_CACHE", str(tmp_path / "cache"))
+    for name in ("FIELDMARK_LLM_KEY", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    with chat_server() as server:
+        yield server

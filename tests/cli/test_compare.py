@@ -2,12 +2,11 @@
 
 import itertools
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
-from chat_server import ChatServer, chat_server
+from chat_server import ChatServer
 from support import FIXTURES, TINY, draw, draw_classes, failure, fieldmark, read_csv, read_json, write_csv
 
 CLIP = ("--encoder", FIXTURES / "tiny-clip")
@@ -39,15 +38,6 @@ def descriptions(tmp_path: Path) -> Path:
         for text in (f"a {label[-3:]} tail", "is small")
     ]
     return write_csv(tmp_path / "descriptions.csv", rows)
-
-
-@pytest.fixture
-def llm(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> Iterator[ChatServer]:
-    monkeypatch.setenv("FIELDMARK_CACHE", str(tmp_path / "cache"))
-    for name in ("FIELDMARK_LLM_KEY", "OPENAI_API_KEY"):
-        monkeypatch.delenv(name, raising=False)
-    with chat_server() as server:
-        yield server
 
 
 def rows_of(run: Path, *keys: str) -> dict[str, Any]:

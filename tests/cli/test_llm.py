@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -11,16 +10,6 @@ from support import TINY, contents, draw_classes, failure, fieldmark, read_csv, 
 
 PAPER = ("--search", "paper", "--pretraining", 3, "--generations", 5, "--completions", 2)
 SEARCHES = pytest.mark.parametrize("search", [(), PAPER], ids=["default", "paper"])
-
-
-@pytest.fixture
-def llm(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> Iterator[ChatServer]:
-    # A port may be given out twice, and its answers would then be in a shared cache.
-    monkeypatch.setenv("FIELDMARK_CACHE", str(tmp_path / "cache"))
-    for name in ("FIELDMARK_LLM_KEY", "OPENAI_API_KEY"):
-        monkeypatch.delenv(name, raising=False)
-    with chat_server() as server:
-        yield server
 
 
 @SEARCHES

@@ -52,13 +52,13 @@ def test_wrong_usage_exits_2_and_writes_nothing(data, line, message):
 
 
 def test_the_docs_name_every_command_and_option():
-    docs = (REPOSITORY / "docs/commands.md").read_text(encoding="utf-8")
+    pages = {page.stem: page.read_text(encoding="utf-8") for page in (REPOSITORY / "docs").glob("*.md")}
     commands = re.findall(r"^  (\w+)  ", fieldmark("--help").stdout, re.MULTILINE)
     assert "export" in commands
     for command in commands:
-        assert f"fieldmark {command} " in docs
+        assert f"fieldmark {command} " in pages["commands"]
         for option in re.findall(r"--[a-z-]+", fieldmark(command, "--help").stdout):
-            assert option in docs
+            assert any(option in page for page in pages.values()), option
 
 
 def test_results_go_to_standard_output_in_a_screenful(data, out):

@@ -140,7 +140,7 @@ void expect_rescale(const Build& build, const std::function<double(double)>& fun
 }
 
 template <typename Operation, typename... Arguments>
-Build of(Arguments... arguments) {
+Build of(const Arguments&... arguments) {
   return [=](const Node& x) { return make_node<Operation>(x, arguments...); };
 }
 

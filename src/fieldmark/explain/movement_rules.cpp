@@ -71,7 +71,7 @@ void add_to_origins(const ov::TensorVector& inputs, ov::Tensor& output) {
   const std::size_t width = output.get_size() / rows;
   std::fill_n(output.data<float>(), output.get_size(), 0.0F);
   for (std::size_t pair = 0; pair < inputs.size(); pair += 2) {
-    const float* multiplier = inputs[pair].data<const float>();
+    const auto* multiplier = inputs[pair].data<const float>();
     const std::span sources(inputs[pair + 1].data<const float>(), inputs[pair + 1].get_size());
     for (std::size_t row = 0; row < rows; ++row) {
       float* sums = output.data<float>() + row * width;

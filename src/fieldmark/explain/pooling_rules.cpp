@@ -53,7 +53,7 @@ ov::Strides dilations_of(const ov::Node& node) {
 void find_winners(const Windows& windows, const ov::Tensor& images, ov::Tensor& winners) {
   auto* next = winners.data<float>();
   for (std::size_t start = 0; start < images.get_size(); start += windows.plane_size) {
-    const float* plane = images.data<const float>() + start;
+    const auto* plane = images.data<const float>() + start;
     for (const Rows& window : windows.members) {
       int winner = window.empty() ? 0 : window.front();
       float highest = plane[winner];
@@ -68,8 +68,8 @@ void find_winners(const Windows& windows, const ov::Tensor& images, ov::Tensor& 
 
 /// Adds each of `inputs[0]` at the position in its plane that `inputs[1]` gives: windows can share a winner.
 void add_at_positions(const Windows& windows, const ov::TensorVector& inputs, ov::Tensor& output) {
-  const float* value = inputs[0].data<const float>();
-  const float* position = inputs[1].data<const float>();
+  const auto* value = inputs[0].data<const float>();
+  const auto* position = inputs[1].data<const float>();
   const std::size_t count = windows.members.size();
   for (std::size_t start = 0; start < output.get_size(); start += windows.plane_size) {
     float* plane = output.data<float>() + start;
@@ -100,7 +100,7 @@ void max_pool(BackwardStep& step) {
 }
 
 void spread_over_windows(const Windows& windows, const ov::Tensor& totals, ov::Tensor& output) {
-  const float* total = totals.data<const float>();
+  const auto* total = totals.data<const float>();
   for (std::size_t start = 0; start < output.get_size(); start += windows.plane_size) {
     float* plane = output.data<float>() + start;
     std::fill_n(plane, windows.plane_size, 0.0F);

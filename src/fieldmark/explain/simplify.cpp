@@ -26,7 +26,7 @@ Shape axes_of(const ov::Node& node) {
 }
 
 Node standardised(const Node& x, const Shape& axes, float epsilon) {
-  const Node centred = x - mean_over(x, axes);
+  Node centred = x - mean_over(x, axes);
   return centred / square_root(mean_over(power(centred, 2), axes) + epsilon);
 }
 
@@ -35,7 +35,7 @@ Node mean_variance_norm(ov::Node& node) {
   if (norm == nullptr) return node.output(0);
   const Node x = node.input_value(0);
   const Shape axes = axes_of(node);
-  const Node centred = x - mean_over(x, axes);
+  Node centred = x - mean_over(x, axes);
   if (!norm->get_normalize_variance()) return centred;
   if (norm->get_eps_mode() == ov::op::MVNEpsMode::INSIDE_SQRT) return standardised(x, axes, norm->get_eps());
   return centred / (square_root(mean_over(power(centred, 2), axes)) + norm->get_eps());

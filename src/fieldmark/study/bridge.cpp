@@ -1,5 +1,7 @@
 #include "fieldmark/study/bridge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>

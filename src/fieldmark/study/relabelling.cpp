@@ -23,7 +23,7 @@ template <typename Value>
 std::optional<Value> majority(const Members& members, const auto& value_of) {
   std::map<Value, std::size_t> votes;
   for (const Labelling* row : members) {
-    if (const Value value = value_of(*row); 2 * ++votes[value] > members.size()) return value;
+    if (Value value = value_of(*row); 2 * ++votes[value] > members.size()) return value;
   }
   return std::nullopt;
 }

@@ -28,7 +28,7 @@ class ImageNetwork : public ImageTower {
       if (image.pixels.size() != extent * extent * 3) {
         throw Error("the encoder takes {0} x {0} pixels, not {1} x {2}", side(), image.width, image.height);
       }
-      next = std::copy(image.pixels.begin(), image.pixels.end(), next);
+      next = std::ranges::copy(image.pixels, next).out;
     }
     const std::vector<Matrix> outputs = network_.run(pixels);
     EncodedImages encoded{.vectors = unit_outputs(outputs[0])};

@@ -21,10 +21,9 @@ std::string leakiest_node(const ov::Model& model, const BackwardRules& rules, co
     passes.backward(seed, kept, 0, passes.forward(references.row(row)), 0, outputs);
     losses += outputs.back();
   }
-  auto worst = std::find_if(losses.begin(), losses.end(), [](float loss) { return !std::isfinite(loss); });
+  auto worst = std::ranges::find_if(losses, [](float loss) { return !std::isfinite(loss); });
   if (worst == losses.end()) {
-    worst = std::max_element(losses.begin(), losses.end(),
-                             [](float left, float right) { return std::abs(left) < std::abs(right); });
+    worst = std::ranges::max_element(losses, {}, [](float loss) { return std::abs(loss); });
   }
   return graph.audited[worst - losses.begin()];
 }

@@ -77,6 +77,7 @@ std::vector<Accuracy> measure_accuracy(const std::vector<std::vector<int>>& pred
     return estimate(figure(seen), values);
   };
   std::vector<Accuracy> accuracies;
+  accuracies.reserve(predictions.size());
   for (std::size_t index = 0; index < predictions.size(); ++index) {
     accuracies.push_back({summarise([&](const auto& all) { return all[index].plain; }),
                           summarise([&](const auto& all) { return all[index].balanced; }),

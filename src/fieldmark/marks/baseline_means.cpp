@@ -8,10 +8,6 @@
 namespace fieldmark {
 namespace {
 
-// At a lower scale the loss is nearly linear, and no longer minds that one class outscores the others
-// everywhere.
-constexpr float least_scale = 100;
-
 /// The loss of one class against the rest, as far as it depends on that class's logits.
 struct ClassLoss {
   RowVector opposition;
@@ -32,8 +28,7 @@ BestMeans::BestMeans(const MatrixView& vectors, const Examples& examples, int ma
       examples_(&examples),
       marks_(marks),
       offers_(examples.class_count),
-      means_(examples.class_count, examples.size()),
-      scale_(least_scale) {}
+      means_(examples.class_count, examples.size()) {}
 
 void BestMeans::offer(int label, const std::string& phrase, const RowVector& vector) {
   Offers& offers = offers_[label];

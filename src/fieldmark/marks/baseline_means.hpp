@@ -37,13 +37,17 @@ class BestMeans {
 
   void improve_class(int label, int first_offer, const RowVector& opposition);
 
+  // At a lower scale the loss is nearly linear, and no longer minds that one class outscores the others
+  // everywhere.
+  static constexpr float least_scale = 100;
+
   MatrixView vectors_;
   RowVector common_;  ///< The direction of their mean.
   const Examples* examples_;
   int marks_;
   std::vector<Offers> offers_;
   Matrix means_;  ///< Of the chosen phrases' cosines: a row per class and a column per example.
-  float scale_;
+  float scale_ = least_scale;
 };
 
 }  // namespace fieldmark

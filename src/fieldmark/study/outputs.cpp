@@ -27,7 +27,7 @@ Path real_path(const Path& path) {
 }
 
 bool is_inside(const Path& path, const Path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 void protect_inputs(const Path& output, const Dataset& dataset, const std::vector<Path>& other_inputs) {

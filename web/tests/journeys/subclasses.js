@@ -80,7 +80,7 @@ export function subclassJourneys(visit) {
       await assertShows(
         card(page, split),
         "different evidence",
-        `gets ${percent(groups[0].model_accuracy)} right`,
+        `gets ${percent(groups[0].model_accuracy)} of ${groups[0].model_images} right`,
       );
       await card(page, split).locator("button:has(canvas)").first().click();
       await page.getByRole("dialog").locator("canvas").waitFor();

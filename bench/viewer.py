@@ -18,7 +18,9 @@ from bench.table import FIGURE_COLUMNS, at_most, table, under, untargeted
 
 IMAGES = 100_000
 CLASSES = 200
+LEARNED = 20  # Images a class. All the others are test images, which keeps the search for marks short.
 REPEATS = 5
+COLUMNS = ["path", "label", "split"]
 
 
 def small_photos(folder: Path) -> list[bytes]:
@@ -39,7 +41,7 @@ def write_images(folder: Path, photos: list[bytes]) -> list[list[str]]:
         path = f"{label}/DSC_{row:06}_camera_trap.jpg"
         (folder / label).mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(photos[row % len(photos)] + str(row).encode())
-        rows.append([path, label])
+        rows.append([path, label, "train" if row < CLASSES * LEARNED else "test"])
     return rows
 
 
@@ -49,7 +51,7 @@ def large_run(bench: Bench) -> Run:
     folder, cache = bench.work / "images", bench.fresh_cache()
     rows = write_images(folder, small_photos(bench.data / "birds"))
     # The command takes vectors for its encoder's once the first few match their images.
-    first = tiny.embed(write_rows(folder / "first.csv", ["path", "label"], rows[:4]), cache=cache).vectors
+    first = tiny.embed(write_rows(folder / "first.csv", COLUMNS, rows[:4]), cache=cache).vectors
     random = np.random.default_rng(0)
     classes, groups = (random.normal(size=(count, first.shape[1])) for count in (CLASSES, 2 * CLASSES))
     places = np.arange(IMAGES)
@@ -60,7 +62,7 @@ def large_run(bench: Bench) -> Run:
     np.save(folder / "vectors.npy", vectors.astype(np.float32))
     run = tiny.run(
         "large",
-        *("run", write_rows(folder / "all.csv", ["path", "label"], rows)),
+        *("run", write_rows(folder / "all.csv", COLUMNS, rows)),
         *("--features", folder / "vectors.npy"),
         cache=cache,
     )

@@ -20,7 +20,7 @@ const clusterings: Partial<Record<string, string>> = {
 /** From a name such as "paper" or "paper-pixels". */
 function recipeTitle(name: string): string {
   const [cluster = "", view = "explanations"] = name.split("-");
-  return `${clusterings[cluster] ?? cluster}, on ${view}`;
+  return `${clusterings[cluster] ?? cluster}, on ${view === "pixels" ? "the inputs" : view}`;
 }
 
 const isSamePair = (one: Pair, other: Pair) => one.a === other.a && one.b === other.b;

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "fieldmark/study/bridge.hpp"
+#include "cli/summary.hpp"
+#include "fieldmark/study/bridge/bridge.hpp"
 
 namespace fieldmark {
-namespace {
 
 std::string summarise_bridge(const Json& part, const Path& folder) {
   constexpr std::string_view row = "{:<22}{:>10}{:>14}{:>14}{:>22}\n";
@@ -25,14 +25,11 @@ std::string summarise_bridge(const Json& part, const Path& folder) {
                      (folder / "report.html").string());
 }
 
-}  // namespace
-
 Job bridge_command(Arguments& arguments) {
   const auto request = std::make_shared<BridgeRequest>();
-  arguments.positional("DATA", request->data, data_help);
+  arguments.positional("DATA", request->data.path, data_help);
   arguments.output(request->folder, run_help);
-  arguments.options(request->options, {"class-order", "head", "ignore-accuracy"});
-  arguments.options(request->data_options);
+  arguments.options(*request);
   return [request](const Progress& progress) {
     return summarise_bridge(bridge(*request, progress).at("bridge"), request->folder);
   };

@@ -6,6 +6,7 @@
 
 #include "cli/terminal.hpp"
 #include "fieldmark/base/parallel.hpp"
+#include "fieldmark/study/options.hpp"
 
 namespace fieldmark {
 namespace {
@@ -17,17 +18,29 @@ int fail(int status, const std::string& message) {
   return status;
 }
 
-void perform(const Job& job, int threads, bool quiet) {
+void perform(const Job& job, const ProcessOptions& options) {
   std::string text;
-  with_threads(threads, [&] {
-    Progress progress = terminal_progress();
-    if (quiet) progress.step = Progress().step;
-    text = job(progress);
-  });
+  options.perform(terminal_progress(), [&](const Progress& progress) { text = job(progress); });
   if (!(std::cout << printable(text) << std::flush)) throw Error("cannot write to standard output");
 }
 
+void find_workers(Machines* machines, const Connect& connect) {
+  if (machines == nullptr || machines->scheduler.empty()) return;
+  if (!connect) {
+    throw Error(
+        "--scheduler needs the fieldmark command of the Python package, installed with its extra `dask`. "
+        "This one is the native program, which has no Python");
+  }
+  machines->workers = connect(machines->scheduler);
+}
+
 }  // namespace
+
+void ProcessOptions::perform(Progress progress, const std::function<void(const Progress&)>& job) const {
+  if (threads < 0) throw UsageError("--threads is {}, but cannot be negative", threads);
+  if (quiet) progress.step = Progress().step;
+  with_threads(threads, [&] { job(progress); });
+}
 
 void Arguments::positional(const char* name, Path& value, const char* help) {
   command_
@@ -81,26 +94,30 @@ void Arguments::option(const char* name, bool& value, const char* help) {
   command_->add_flag(flag(name), value, help);
 }
 
-int dispatch(const std::vector<Command>& commands, int count, char** arguments) {
+int dispatch(const std::vector<Command>& commands, int count, const char* const* arguments,
+             const Connect& connect) {
   CLI::App app("Says in plain words what sets image classes apart, and which labels hide subclasses.",
                "fieldmark");
   app.set_version_flag("--version", "fieldmark " FIELDMARK_VERSION);
   app.require_subcommand(0, 1);
-  int threads = 0;
-  bool quiet = false;
+  ProcessOptions process;
   Job chosen;
+  Machines* machines = nullptr;
   for (const auto& [name, help, declare] : commands) {
     CLI::App* command = app.add_subcommand(name, help);
     Arguments declared(*command);
-    command->callback([&chosen, job = declare(declared)] { chosen = job; });
-    declared.option("threads", threads, "How many threads to use; 0 is one for each core");
-    declared.option("quiet", quiet, "Show no progress");
+    const Job job = declare(declared);
+    command->callback([&chosen, &machines, job, own = declared.machines()] {
+      chosen = job;
+      machines = own;
+    });
+    declared.options(process);
   }
   try {
     app.parse(count, arguments);
     if (!chosen) return fail(2, "a command is needed\n\n" + app.help());
-    if (threads < 0) throw UsageError("--threads is {}, but cannot be negative", threads);
-    perform(chosen, threads, quiet);
+    find_workers(machines, connect);
+    perform(chosen, process);
     return 0;
   } catch (const CLI::ParseError& failure) {
     return failure.get_exit_code() == 0

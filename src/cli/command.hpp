@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -14,6 +13,9 @@ class App;
 }
 
 namespace fieldmark {
+
+struct Machines;
+class Workers;
 
 /// A subcommand's arguments. It keeps CLI11, which is slow to compile, in one file.
 class Arguments {
@@ -32,16 +34,34 @@ class Arguments {
   void option(const char* name, double& value, const char* help);
   void option(const char* name, bool& value, const char* help);
 
-  /// An option for each field of an options struct, but for those that mean nothing to this command.
+  /// An option for each field of a request or an options struct.
   template <typename Options>
-  void options(Options& options, const std::vector<std::string_view>& left_out = {}) {
-    Options::fields(options, [&](const char* name, auto&&... rest) {
-      if (std::ranges::count(left_out, std::string_view(name)) == 0) option(name, rest...);
-    });
+  void options(Options& options) {
+    Options::fields(options, [&](auto&&... field) { option(field...); });
+    if constexpr (requires { options.machines; }) machines_ = &options.machines;
+    if constexpr (requires { options.data_options.machines; }) machines_ = &options.data_options.machines;
   }
+
+  /// Those of the options that were declared; null if they have none.
+  [[nodiscard]] Machines* machines() const { return machines_; }
 
  private:
   CLI::App* command_;
+  Machines* machines_ = nullptr;
+};
+
+/// The options that every job has.
+struct ProcessOptions {
+  int threads = 0;
+  bool quiet = false;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("threads", self.threads, "How many threads to use; 0 is one for each core");
+    visit("quiet", self.quiet, "Show no progress");
+  }
+
+  /// Runs `job` as these ask.
+  void perform(Progress progress, const std::function<void(const Progress&)>& job) const;
 };
 
 /// Does the work once the arguments are read, and gives the text for standard output.
@@ -53,7 +73,11 @@ struct Command {
   Job (*declare)(Arguments&);
 };
 
+/// Gives the workers of `--scheduler`.
+using Connect = std::function<std::shared_ptr<Workers>(const std::string& scheduler)>;
+
 /// Runs the command that the arguments name. Gives 0, 1 for a failure, or 2 for wrong usage.
-int dispatch(const std::vector<Command>& commands, int count, char** arguments);
+int dispatch(const std::vector<Command>& commands, int count, const char* const* arguments,
+             const Connect& connect = {});
 
 }  // namespace fieldmark

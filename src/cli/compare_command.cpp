@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "fieldmark/study/compare.hpp"
+#include "cli/summary.hpp"
+#include "fieldmark/study/compare/compare.hpp"
 
 namespace fieldmark {
 namespace {
@@ -53,6 +54,8 @@ std::string aligned(const std::vector<Cells>& rows) {
   return text;
 }
 
+}  // namespace
+
 std::string summarise_comparison(const Json& part, const Path& folder) {
   std::vector<Cells> rows{
       {"Method", "Accuracy, %", "Ours less this", "Margin", "In prob.", "Seconds", "Requests", "Phrases by"}};
@@ -78,15 +81,11 @@ std::string summarise_comparison(const Json& part, const Path& folder) {
   return text + fmt::format("Each row's phrases are in the report: {}\n", (folder / "report.html").string());
 }
 
-}  // namespace
-
 Job compare_command(Arguments& arguments) {
   const auto request = std::make_shared<CompareRequest>();
-  arguments.positional("DATA", request->data, data_help);
+  arguments.positional("DATA", request->data.path, data_help);
   arguments.output(request->folder, run_help);
-  arguments.options(request->options);
-  arguments.options(request->describe_options, CompareRequest::set_by_rows());
-  arguments.options(request->data_options);
+  arguments.options(*request);
   return [request](const Progress& progress) {
     return summarise_comparison(compare(*request, progress), request->folder);
   };

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "fieldmark/study/explain_job.hpp"
+#include "fieldmark/study/models/explain_job.hpp"
 
 namespace fieldmark {
 namespace {
@@ -23,13 +23,10 @@ std::string summarise(const ExplainResult& result, const ExplainRequest& request
 Job explain_command(Arguments& arguments) {
   const auto request = std::make_shared<ExplainRequest>();
   arguments.positional(
-      "DATA", request->data,
+      "DATA", request->data.path,
       "Images, IDX files or a CSV file, with or without labels; or a .npy file of ready inputs");
   arguments.output(request->output, "F.npy; F.rows.csv is written beside it");
-  arguments.options(request->model_options,
-                    {"train-on", "side", "hidden", "epochs", "batch-size", "learning-rate"});
-  arguments.options(request->options);
-  arguments.options(request->data_options);
+  arguments.options(*request);
   return
       [request](const Progress& progress) { return summarise(explain_inputs(*request, progress), *request); };
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 #include <memory>
 
 #include "fieldmark/base/stopwatch.hpp"
@@ -33,14 +34,15 @@ std::string bar_text(const Step& step) {
 
 class Terminal {
  public:
-  Terminal() = default;
+  Terminal(std::function<void(std::string_view)> write, bool interactive)
+      : write_(std::move(write)), interactive_(interactive) {}
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() { erase_bar(); }
 
   void note(const std::string& text) {
     erase_bar();
-    fmt::print(stderr, "{}\n", printable(text));
+    write_(printable(text) + "\n");
   }
 
   void step(const Step& step) {
@@ -77,17 +79,18 @@ class Terminal {
 
   void show(const std::string& line) {
     erase_bar();
-    fmt::print(stderr, "{}{}", line, interactive_ ? "" : "\n");
+    write_(interactive_ ? line : line + "\n");
     has_bar_ = interactive_;
     shown_ = Stopwatch();
   }
 
   void erase_bar() {
-    if (has_bar_) static_cast<void>(std::fputs("\r\033[K", stderr));
+    if (has_bar_) write_("\r\033[K");
     has_bar_ = false;
   }
 
-  bool interactive_ = isatty(STDERR_FILENO) != 0;
+  std::function<void(std::string_view)> write_;
+  bool interactive_;
   bool has_bar_ = false;
   bool advised_ = false;
   std::string stage_;
@@ -100,7 +103,11 @@ class Terminal {
 }  // namespace
 
 Progress terminal_progress() {
-  const auto terminal = std::make_shared<Terminal>();
+  return text_progress([](std::string_view text) { std::cerr << text; }, isatty(STDERR_FILENO) != 0);
+}
+
+Progress text_progress(std::function<void(std::string_view)> write, bool interactive) {
+  const auto terminal = std::make_shared<Terminal>(std::move(write), interactive);
   return {.note = [terminal](const std::string& text) { terminal->note(text); },
           .step = [terminal](const Step& step) { terminal->step(step); }};
 }

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "fieldmark/study/train_job.hpp"
+#include "fieldmark/study/models/train_job.hpp"
 
 namespace fieldmark {
 namespace {
@@ -35,10 +35,9 @@ std::string summarise_training(const TrainResult& result, const Path& output) {
 
 Job train_command(Arguments& arguments) {
   const auto request = std::make_shared<TrainRequest>();
-  arguments.positional("DATA", request->data, data_help);
+  arguments.positional("DATA", request->data.path, data_help);
   arguments.output(request->output, "The ONNX file to write");
-  arguments.options(request->options);
-  arguments.options(request->data_options);
+  arguments.options(*request);
   return [request](const Progress& progress) {
     return summarise_training(train(*request, progress), request->output);
   };

@@ -10,12 +10,15 @@ namespace fieldmark {
 /// Keeps keys in the order written, so that files read from top to bottom.
 using Json = nlohmann::ordered_json;
 
+/// Throws Json::exception for bad syntax, and an Error that names `source` for nesting that is too deep.
+Json parse_checked_json(std::string_view text, const std::string& source);
+
 /// Parses `text`, which came from `source`, and converts it. Bad syntax, a missing key or a wrong type
 /// becomes an Error that names the source.
 template <typename Convert>
 auto parse_json(std::string_view text, const std::string& source, const Convert& convert) {
   try {
-    return convert(Json::parse(text));
+    return convert(parse_checked_json(text, source));
   } catch (const Json::exception& failure) {
     throw Error("cannot read {}: {}", source, failure.what());
   }

@@ -92,7 +92,7 @@ Dataset read_as_spelt(const Path& source, const DatasetOptions& options) {
   const Path place =
       folder ? canonical(source) : canonical(absolute(source).parent_path()) / source.filename();
   const std::vector<Path> stacks = idx_image_files(place);
-  if (!folder && stacks.empty()) return read_manifest(place, options);
+  if (!folder && stacks.empty()) return read_manifest({place}, options);
   refuse_column_options(source, options);
   return stacks.empty() ? read_class_folders(place) : read_idx_set(place, stacks);
 }
@@ -115,7 +115,11 @@ Split split_named(std::string_view name) {
 }
 
 Dataset read_dataset(const Path& source, const DatasetOptions& options) {
-  Dataset dataset = read_as_spelt(source, options);
+  return read_dataset(DataSource{source}, options);
+}
+
+Dataset read_dataset(const DataSource& source, const DatasetOptions& options) {
+  Dataset dataset = source.held ? read_manifest(source, options) : read_as_spelt(source.path, options);
   unify_labels(dataset);
   return dataset;
 }

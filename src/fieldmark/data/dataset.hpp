@@ -8,6 +8,7 @@
 
 #include "fieldmark/base/files.hpp"
 #include "fieldmark/base/matrix.hpp"
+#include "fieldmark/data/held.hpp"
 
 namespace fieldmark {
 
@@ -52,6 +53,7 @@ struct Item {
   std::string hash;    ///< SHA-256 of the content; filled in when the image is first read.
   std::shared_ptr<const ImageStack> stack;  ///< Set in place of `file` for an image in an IDX file.
   int stack_place = 0;                      ///< From 0; `path` ends in it, as in "t10k-images-idx3-ubyte#17".
+  std::shared_ptr<const HeldPicture> held;  ///< Set in place of `file` for a picture in the caller's memory.
 };
 
 struct SkippedFile {
@@ -60,7 +62,7 @@ struct SkippedFile {
 };
 
 struct Dataset {
-  Path source;  ///< The folder or CSV that the user named, absolute.
+  Path source;  ///< The folder or CSV that the user named, absolute; or what held data is called.
   Path root;    ///< The folder that relative paths start from, absolute.
   std::vector<Item> items;
   std::vector<std::string> columns;  ///< The user's own columns: all but path, label, split and features.
@@ -68,6 +70,7 @@ struct Dataset {
   int source_rows = 0;             ///< How many rows the data has, and so how many `--features` must have.
   std::vector<std::string> notes;  ///< What the user should know of how it was read, as whole sentences.
   std::shared_ptr<const FeatureColumns> features;  ///< Set for a numeric table.
+  bool is_held = false;  ///< Whether it came from the caller's memory, and so cannot be read again.
 };
 
 struct DatasetOptions {
@@ -84,6 +87,7 @@ struct DatasetOptions {
 /// files or a CSV manifest. Opens no image file. Folders are listed in byte order of their paths, manifests
 /// in their own order.
 Dataset read_dataset(const Path& source, const DatasetOptions& options = {});
+Dataset read_dataset(const DataSource& source, const DatasetOptions& options);
 
 /// The files among `paths` and below those that are folders, with no labels, for `predict`.
 Dataset list_images(const std::vector<Path>& paths);

@@ -43,12 +43,16 @@ Path locate(std::string path, const Path& root) {
 
 class ManifestReader {
  public:
-  ManifestReader(const Path& file, const DatasetOptions& options)
+  ManifestReader(const DataSource& source, const DatasetOptions& options)
       : needs_paths_(options.needs_paths),
         needs_labels_(options.needs_labels),
-        sheet_(read_sheet(file, options)),
-        dataset_{
-            .source = file, .root = file.parent_path(), .notes = sheet_.notes, .features = sheet_.features} {}
+        held_(source.held),
+        sheet_(read_sheet(source, options)),
+        dataset_{.source = source.path,
+                 .root = held_ ? std::filesystem::current_path() : source.path.parent_path(),
+                 .notes = sheet_.notes,
+                 .features = sheet_.features,
+                 .is_held = held_ != nullptr} {}
 
   Dataset read() && {
     Table& table = sheet_.table;
@@ -60,6 +64,10 @@ class ManifestReader {
   }
 
  private:
+  [[nodiscard]] std::string place(int line) const {
+    return fmt::format("{} {}", held_ ? "row" : "line", line);
+  }
+
   [[nodiscard]] std::string what_rows_need() const {
     if (sheet_.faults.empty()) return needs_paths_ ? "both a path and a label" : "a label";
     return "both a label and all its numbers: " + sheet_.faults.begin()->second;
@@ -69,7 +77,11 @@ class ManifestReader {
     Item item{.label = sheet_.label ? tidy_spaces(row[*sheet_.label]) : "",
               .source_row = dataset_.source_rows++};
     if (sheet_.path && !tidy_spaces(row[*sheet_.path]).empty()) item.path = row[*sheet_.path];
-    if (!item.path.empty()) item.file = locate(item.path, dataset_.root);
+    if (held_ && !held_->pictures.empty()) {
+      item.held = {held_, &held_->pictures.at(item.source_row)};
+    } else if (!item.path.empty()) {
+      item.file = locate(item.path, dataset_.root);
+    }
     std::string reason = reason_to_skip(item, line).value_or("");
     if (reason.empty()) reason = failure_of([&] { stacks_.resolve(item); });
     if (!reason.empty()) {
@@ -83,26 +95,29 @@ class ManifestReader {
   }
 
   std::optional<std::string> reason_to_skip(const Item& item, int line) {
-    if (item.label.empty() && needs_labels_) return fmt::format("line {} has no label", line);
+    if (item.label.empty() && needs_labels_) return fmt::format("{} has no label", place(line));
     if (const auto fault = sheet_.faults.find(line); fault != sheet_.faults.end()) return fault->second;
+    if (item.held) return std::nullopt;
     if (item.path.empty())
-      return needs_paths_ ? std::optional(fmt::format("line {} has no path", line)) : std::nullopt;
+      return needs_paths_ ? std::optional(fmt::format("{} has no path", place(line))) : std::nullopt;
+    if (held_ && !needs_labels_) return std::nullopt;  // The caller wants an answer for each row.
     const auto [first, is_new] =
         first_lines_.try_emplace({item.file.lexically_normal().string(), folded(item.label)}, line);
     if (is_new) return std::nullopt;
-    return fmt::format("line {} repeats the file and label of line {}", line, first->second);
+    return fmt::format("{} repeats the file and label of {}", place(line), place(first->second));
   }
 
   [[nodiscard]] Split split_in(const std::string& cell, int line) const {
     const Split split = split_named(cell);
     if (split == Split::none && !tidy_spaces(cell).empty())
-      throw Error(R"({}, line {}: the split "{}" is not train, val or test; change it, or rename the column)",
-                  dataset_.source.string(), line, cell);
+      throw Error(R"({}, {}: the split "{}" is not train, val or test; change it, or rename the column)",
+                  dataset_.source.string(), place(line), cell);
     return split;
   }
 
   bool needs_paths_;
   bool needs_labels_;
+  std::shared_ptr<const HeldData> held_;
   Sheet sheet_;
   Dataset dataset_;
   StackLibrary stacks_;
@@ -111,8 +126,8 @@ class ManifestReader {
 
 }  // namespace
 
-Dataset read_manifest(const Path& file, const DatasetOptions& options) {
-  return ManifestReader(file, options).read();
+Dataset read_manifest(const DataSource& source, const DatasetOptions& options) {
+  return ManifestReader(source, options).read();
 }
 
 }  // namespace fieldmark

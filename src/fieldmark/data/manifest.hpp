@@ -5,6 +5,6 @@
 namespace fieldmark {
 
 /// An item for each row of a CSV file that has a label, spelt as the row spells it.
-Dataset read_manifest(const Path& file, const DatasetOptions& options);
+Dataset read_manifest(const DataSource& source, const DatasetOptions& options);
 
 }  // namespace fieldmark

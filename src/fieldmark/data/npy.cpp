@@ -8,7 +8,6 @@
 #include <charconv>
 #include <cstdint>
 #include <cstring>
-#include <random>
 #include <utility>
 
 #include "fieldmark/base/error.hpp"
@@ -166,14 +165,6 @@ NpyArray parse_npy(std::string_view bytes, bool any_rank) {
   throw Error("its values are not plain floats or integers; save them with astype(\"float32\")");
 }
 
-void check_finite(const Matrix& matrix) {
-  for (Eigen::Index row = 0; row < matrix.rows(); ++row) {
-    if (!matrix.row(row).allFinite())
-      throw Error("row {} (counting from 0) holds {}", row,
-                  matrix.row(row).hasNaN() ? "NaN" : "a value that is infinite, or too large for float32");
-  }
-}
-
 NpyArray read_checked(const Path& file, bool any_rank) {
   const MappedFile mapped(file);
   try {
@@ -204,22 +195,25 @@ Matrix read_npy(const Path& file) { return read_checked(file, false).values; }
 
 NpyArray read_npy_array(const Path& file) { return read_checked(file, true); }
 
-void write_npy(const Path& file, const Matrix& matrix) {
+void check_finite(const MatrixView& matrix) {
+  for (Eigen::Index row = 0; row < matrix.rows(); ++row) {
+    if (!matrix.row(row).allFinite())
+      throw Error("row {} (counting from 0) holds {}", row,
+                  matrix.row(row).hasNaN() ? "NaN" : "a value that is infinite, or too large for float32");
+  }
+}
+
+void write_npy(const Path& file, const MatrixView& matrix) {
+  if (matrix.rows() > 1 && matrix.outerStride() != matrix.cols()) return write_npy(file, Matrix(matrix));
   write_file(file, {header_for(matrix.rows(), {matrix.cols()}),
                     {reinterpret_cast<const char*>(matrix.data()), matrix.size() * sizeof(float)}});
 }
 
 NpyWriter::NpyWriter(Path file, std::vector<std::int64_t> row_shape)
-    : file_(std::move(file)),
-      temporary_(file_.parent_path() / fmt::format(".fieldmark-{:08x}.partial", std::random_device()())),
-      row_shape_(std::move(row_shape)) {
-  write_file(temporary_, header_for(0, row_shape_));
-  stream_.open(temporary_, std::ios::binary | std::ios::in | std::ios::ate);
-}
-
-NpyWriter::~NpyWriter() {
-  std::error_code ignored;
-  remove(temporary_, ignored);
+    : file_(std::move(file)), staging_(file_), row_shape_(std::move(row_shape)) {
+  const Path staged = staging_.stage();
+  write_file(staged, header_for(0, row_shape_));
+  stream_.open(staged, std::ios::binary | std::ios::in | std::ios::ate);
 }
 
 void NpyWriter::append(const MatrixView& rows) {
@@ -237,11 +231,11 @@ void NpyWriter::finish() {
   stream_.seekp(0) << header_for(rows_, row_shape_);
   stream_.close();
   check_stream();
-  rename(temporary_, file_);
+  staging_.commit();
 }
 
 void NpyWriter::check_stream() const {
-  if (!stream_) throw Error("cannot write {}: {}", file_.string(), std::generic_category().message(errno));
+  if (!stream_) throw write_failure(file_, {errno, std::generic_category()});
 }
 
 }  // namespace fieldmark

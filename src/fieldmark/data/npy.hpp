@@ -6,6 +6,7 @@
 
 #include "fieldmark/base/files.hpp"
 #include "fieldmark/base/matrix.hpp"
+#include "fieldmark/base/staging.hpp"
 
 namespace fieldmark {
 
@@ -21,17 +22,17 @@ struct NpyArray {
 /// The same for an array of one or more axes.
 NpyArray read_npy_array(const Path& file);
 
+/// Refuses NaN and infinity, by row.
+void check_finite(const MatrixView& matrix);
+
 /// Writes float32 in C order, atomically.
-void write_npy(const Path& file, const Matrix& matrix);
+void write_npy(const Path& file, const MatrixView& matrix);
 
 /// Writes a float32 array some rows at a time. The file appears at `finish`, or not at all.
 class NpyWriter {
  public:
   /// `row_shape` is the array's shape less its first axis, which is as long as the rows appended.
   NpyWriter(Path file, std::vector<std::int64_t> row_shape);
-  NpyWriter(const NpyWriter&) = delete;
-  NpyWriter& operator=(const NpyWriter&) = delete;
-  ~NpyWriter();
 
   /// Each row holds `row_shape` in C order.
   void append(const MatrixView& rows);
@@ -41,7 +42,7 @@ class NpyWriter {
   void check_stream() const;
 
   Path file_;
-  Path temporary_;
+  Staging staging_;
   std::vector<std::int64_t> row_shape_;
   std::int64_t rows_ = 0;
   std::ofstream stream_;

@@ -19,18 +19,19 @@ PixelGrid grid_of(const Item& item) {
 }  // namespace
 
 std::string picture_bytes(const Item& item) {
+  if (item.held) return held_file(*item.held);
   if (!item.stack) return read_file(item.file);
   const ImageStack& stack = *item.stack;
-  return fmt::format("P{}\n{} {}\n255\n", stack.channels == 1 ? 5 : 6, stack.width, stack.height)
-      .append(stack.image(item.stack_place));
+  return held_file(
+      {stack.image(item.stack_place), HeldPicture::Sample::uint8, stack.height, stack.width, stack.channels});
 }
 
 std::string picture_hash(const Item& item) {
-  return item.stack ? sha256(picture_bytes(item)) : sha256_of_file(item.file);
+  return item.stack || item.held ? sha256(picture_bytes(item)) : sha256_of_file(item.file);
 }
 
 FramedImage framed_picture(const Item& item, const Framing& framing) {
-  return item.stack ? frame_pixels(grid_of(item), framing) : decode_framed(read_file(item.file), framing);
+  return item.stack ? frame_pixels(grid_of(item), framing) : decode_framed(picture_bytes(item), framing);
 }
 
 const ImageStack* common_stack(std::span<const Item> items) {

@@ -8,9 +8,9 @@
 
 namespace fieldmark {
 
-// An item's picture is a file of its own or an image in an IDX file. These hide which.
+// An item's picture is a file of its own, an image in an IDX file, or held by the caller. These hide which.
 
-inline bool has_picture(const Item& item) { return !item.file.empty() || item.stack != nullptr; }
+inline bool has_picture(const Item& item) { return !item.file.empty() || item.stack || item.held; }
 
 /// A whole image file, for the functions of data/image.hpp. An image in an IDX file comes as PGM or PPM.
 std::string picture_bytes(const Item& item);

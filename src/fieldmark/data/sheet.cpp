@@ -68,9 +68,12 @@ Error no_column(const Table& head, std::string_view name, std::string_view advic
                quoted_names(head.columns), advice);
 }
 
-void find_path_and_label(Sheet& sheet, const Table& head, const DatasetOptions& options, const Path& file) {
-  sheet.path = choose_column(head, options.path_column, path_names(), file);
-  if (!sheet.path && options.needs_paths)
+void find_path_and_label(Sheet& sheet, const Table& head, const DatasetOptions& options,
+                         const DataSource& source) {
+  const Path& file = source.path;
+  const bool has_pictures = source.held && !source.held->pictures.empty();
+  if (!has_pictures) sheet.path = choose_column(head, options.path_column, path_names(), file);
+  if (!sheet.path && options.needs_paths && !has_pictures)
     throw no_column(head, "path",
                     "Name another with --path-column, or read a numeric table with --feature-columns all",
                     file);
@@ -110,11 +113,10 @@ bool has_repeats(const Table& table, int column) {
       table.rows, [&](const Cells& row) { return !row[column].empty() && !seen.insert(row[column]).second; });
 }
 
-/// Files that were joined end to end repeat their header.
 void read_text_rows(Sheet& sheet, const TableReader& reader) {
   sheet.table = reader.head();
   reader.for_each_row([&](Record& row) {
-    if (row.cells == sheet.table.columns) return;
+    if (reader.repeats_header(row)) return;
     sheet.table.rows.push_back(std::move(row.cells));
     sheet.table.lines.push_back(row.line);
   });
@@ -140,19 +142,22 @@ void read_numeric_rows(Sheet& sheet, const TableReader& reader, const DatasetOpt
 
 }  // namespace
 
-Sheet read_sheet(const Path& file, const DatasetOptions& options) {
-  TableReader reader(file, header_names(options));
+Sheet read_sheet(const DataSource& source, const DatasetOptions& options) {
+  const Path& file = source.path;
+  TableReader reader =
+      source.held ? TableReader(file, &source.held->table) : TableReader(file, header_names(options));
   const bool is_numeric = !options.feature_columns.empty();
   Sheet sheet;
   if (const std::string encoding = reader.head().guessed_encoding; !encoding.empty())
     sheet.notes.push_back(fmt::format("{} is read as {}. If its letters come out wrong, save it as UTF-8.",
                                       file.filename().string(), encoding));
-  if (is_numeric && is_column_place(options.label_column) && header_is_data(reader.head().columns)) {
+  if (is_numeric && !source.held && is_column_place(options.label_column) &&
+      header_is_data(reader.head().columns)) {
     reader.do_without_header();
     sheet.notes.push_back(fmt::format("{} is read as having no header, since it starts with numbers.",
                                       file.filename().string()));
   }
-  find_path_and_label(sheet, reader.head(), options, file);
+  find_path_and_label(sheet, reader.head(), options, source);
   if (is_numeric) {
     read_numeric_rows(sheet, reader, options);
   } else {

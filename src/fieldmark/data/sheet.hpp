@@ -20,6 +20,6 @@ struct Sheet {
   std::vector<std::string> notes;
 };
 
-Sheet read_sheet(const Path& file, const DatasetOptions& options);
+Sheet read_sheet(const DataSource& source, const DatasetOptions& options);
 
 }  // namespace fieldmark

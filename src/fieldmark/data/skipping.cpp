@@ -21,7 +21,10 @@ std::vector<int> skip_items(Dataset& dataset, const std::vector<std::string>& re
       rows.push_back(row);
       kept.push_back(std::move(dataset.items[row]));
     } else {
-      dataset.skipped.push_back({dataset.items[row].path, reasons[row]});
+      const Item& item = dataset.items[row];
+      dataset.skipped.push_back(
+          {item.held && item.path.empty() ? fmt::format("image {}", item.source_row) : item.path,
+           reasons[row]});
     }
   }
   dataset.items = std::move(kept);

@@ -129,8 +129,8 @@ TableReader::TableReader(const Path& file, const Cells& header_names) : file_(fi
     columns_ = std::move(row.cells);
     return ++rows_above_ <= layout.header;
   };
-  check_quotes(scan_csv(text_.utf8, separator_, take_header), file);
-  if (columns_.empty()) throw Error("{} is empty", file.string());
+  check_quotes(scan_csv(text_.utf8, separator_, take_header), file_);
+  if (columns_.empty()) throw Error("{} is empty", file_.string());
   remove_guards(columns_);
 }
 
@@ -141,6 +141,13 @@ void TableReader::do_without_header() {
 }
 
 void TableReader::for_each_row(const std::function<void(Record&)>& take) const {
+  if (held_ != nullptr) {
+    for (int line = 0; line < std::ssize(held_->rows); ++line) {
+      Record row{held_->rows[line], line};
+      take(row);
+    }
+    return;
+  }
   std::size_t count = 0;
   const auto take_row = [&](Record& row) {
     if (++count <= rows_above_) return true;

@@ -12,6 +12,13 @@ namespace fieldmark {
 class TableReader {
  public:
   TableReader(const Path& file, const std::vector<std::string>& header_names);
+  /// Over a table in memory, which must outlive it. Messages call it `name`, and its lines count from 0.
+  TableReader(Path name, const Table* held) : file_(std::move(name)), held_(held), columns_(held->columns) {}
+
+  /// Whether the row is one that the header repeats as, where files were joined end to end.
+  [[nodiscard]] bool repeats_header(const Record& row) const {
+    return held_ == nullptr && row.cells == columns_;
+  }
 
   [[nodiscard]] const Path& file() const { return file_; }
 
@@ -30,6 +37,7 @@ class TableReader {
 
  private:
   Path file_;
+  const Table* held_ = nullptr;
   Text text_;
   char separator_ = ',';
   std::size_t rows_above_ = 0;  ///< The header and any titles.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "fieldmark/study/live_library.hpp"
+#include "fieldmark/study/live/library.hpp"
 
 namespace httplib {
 class Server;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "fieldmark/study/live_library.hpp"
+#include "fieldmark/study/live/library.hpp"
 
 namespace fieldmark {
 

@@ -2,9 +2,9 @@
 
 #include "fieldmark/demo/drawn_set.hpp"
 #include "fieldmark/store/run_folder.hpp"
+#include "fieldmark/study/inputs/sample.hpp"
 #include "fieldmark/study/jobs.hpp"
 #include "fieldmark/study/outputs.hpp"
-#include "fieldmark/study/sample.hpp"
 
 namespace fieldmark {
 namespace {
@@ -41,23 +41,23 @@ void check_demo_folder(const Path& folder, const Path& creatures) {
 
 }  // namespace
 
-Json demo(RunRequest request, const DemoOptions& options, const Progress& progress) {
+Json demo(const DemoRequest& request, const Progress& progress) {
+  const DemoOptions& options = request.options;
   const DrawnSetOptions drawn{.seed = request.data_options.seed,
                               .classes = options.classes,
                               .per_class = options.per_class,
                               .tied_backdrop = !options.fair_backdrops};
   drawn.check();
   request.data_options.check();
-  request.data = request.folder / "creatures";
-  check_demo_folder(request.folder, request.data);
+  const Path creatures = request.folder / "creatures";
+  check_demo_folder(request.folder, creatures);
   open_embedder(request.data_options, progress);  // Refuses a wrong --encoder before anything is replaced.
   {
     RunUpdate update(request.folder);
     draw_set(drawn, update.stage("creatures"), progress);
-    remove_all(request.data);
     update.commit();
   }
-  return run(request, progress);
+  return run({.data = {creatures}, .folder = request.folder, .data_options = request.data_options}, progress);
 }
 
 }  // namespace fieldmark

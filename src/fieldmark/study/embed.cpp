@@ -1,24 +1,37 @@
 #include "fieldmark/study/embed.hpp"
 
+#include "fieldmark/base/staging.hpp"
 #include "fieldmark/data/npy.hpp"
+#include "fieldmark/study/inputs/sample.hpp"
+#include "fieldmark/study/inputs/views.hpp"
 #include "fieldmark/study/outputs.hpp"
-#include "fieldmark/study/sample.hpp"
 
 namespace fieldmark {
 
-EmbedResult embed(const Path& data, const Path& output, const DataOptions& options,
-                  const Progress& progress) {
-  if (output.extension() != ".npy") throw UsageError("the output {} must end in .npy", output.string());
-  const Path rows_file = Path(output).replace_extension(".rows.csv");
-  Dataset dataset = read_sample(data, options, progress);
-  check_output_file(output, dataset);
-  check_output_file(rows_file, dataset);
+EmbedResult embed(const EmbedRequest& request, const Progress& progress) {
+  const auto& [data, output, options] = request;
+  const bool writes = !output.empty();
+  if (writes && output.extension() != ".npy")
+    throw UsageError("the output {} must end in .npy", output.string());
+  EmbedResult result{.rows_file = writes ? Path(output).replace_extension(".rows.csv") : Path()};
+  Dataset dataset = read_sample(data, options, progress, writes || !data.held);
+  if (writes) {
+    check_output_file(output, dataset);
+    check_output_file(result.rows_file, dataset);
+  }
 
-  const Matrix vectors = open_embedder(options, progress).embed_images(dataset);
+  result.vectors = open_embedder(options, progress).embed_images(dataset);
   report_skipped(dataset, progress);
-  write_npy(output, vectors);
-  write_file(rows_file, to_csv(data_table(dataset, rows_file)));
-  return {dataset.items.size(), static_cast<std::size_t>(vectors.cols()), rows_file};
+  result.rows = data_table(dataset, writes ? result.rows_file : "rows.csv");
+  result.source_rows = source_rows_of(dataset);
+  result.skipped = dataset.skipped;
+  if (writes) {
+    Staging staging(output);
+    write_npy(staging.stage(), result.vectors);
+    write_file(staging.stage(result.rows_file.filename()), to_csv(result.rows));
+    staging.commit();
+  }
+  return result;
 }
 
 }  // namespace fieldmark

@@ -2,17 +2,32 @@
 
 #include "fieldmark/base/files.hpp"
 #include "fieldmark/base/progress.hpp"
+#include "fieldmark/data/dataset.hpp"
+#include "fieldmark/data/table.hpp"
 #include "fieldmark/study/options.hpp"
 
 namespace fieldmark {
 
+struct EmbedRequest {
+  DataSource data;
+  Path output;  ///< F.npy, or empty to write nothing.
+  DataOptions data_options;
+
+  static void fields(auto& self, auto&& visit) {
+    fields_but(self.data_options, {"features", "individual", "feature-columns"}, visit);
+    Machines::fields(self.data_options.machines, visit);
+  }
+};
+
 struct EmbedResult {
-  std::size_t images = 0;
-  std::size_t dimensions = 0;
+  Matrix vectors;
+  Table rows;  ///< What each vector is of.
+  Rows source_rows;
+  std::vector<SkippedFile> skipped;
   Path rows_file;
 };
 
-/// Writes a unit vector per image to `output`, F.npy, and beside it F.rows.csv, which is itself valid DATA.
-EmbedResult embed(const Path& data, const Path& output, const DataOptions& options, const Progress& progress);
+/// A unit vector per image. Beside the output goes F.rows.csv, which is itself valid DATA.
+EmbedResult embed(const EmbedRequest& request, const Progress& progress);
 
 }  // namespace fieldmark

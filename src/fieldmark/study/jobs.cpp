@@ -6,14 +6,15 @@
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/report/report.hpp"
 #include "fieldmark/store/format.hpp"
-#include "fieldmark/study/class_lists.hpp"
-#include "fieldmark/study/description.hpp"
-#include "fieldmark/study/model_session.hpp"
+#include "fieldmark/store/run_folder.hpp"
+#include "fieldmark/study/describe/description.hpp"
+#include "fieldmark/study/inputs/class_lists.hpp"
+#include "fieldmark/study/inputs/sample.hpp"
+#include "fieldmark/study/models/session.hpp"
 #include "fieldmark/study/outputs.hpp"
-#include "fieldmark/study/sample.hpp"
 #include "fieldmark/study/saving.hpp"
 #include "fieldmark/study/settings.hpp"
-#include "fieldmark/study/subclass_part.hpp"
+#include "fieldmark/study/subclasses/part.hpp"
 
 namespace fieldmark {
 namespace {
@@ -39,6 +40,7 @@ void check(const RunRequest& request) {
 
 /// The user's vectors are not copied into the run, so it records where they are and how to know them.
 Json features_json(const RunRequest& request, const Inputs& inputs) {
+  if (request.data_options.held_features) return {{"held", true}};
   const Path file = request.data_options.features;
   return {{"source", stored_path(real_path(file), request.folder)},
           {"digest", sha256_of_file(file).substr(0, 16)},
@@ -47,8 +49,13 @@ Json features_json(const RunRequest& request, const Inputs& inputs) {
 
 /// Without phrases `run` still has its other half to do, and `describe` has nothing.
 bool can_describe(const RunRequest& request, const Inputs& inputs, const Progress& progress) {
-  if (!request.describe || inputs.embedding) return request.describe;
+  if (!request.describe) return false;
   const DataOptions& options = request.data_options;
+  if (inputs.embedding) {
+    if (inputs.embedder->encoder().has_text_tower()) return true;
+    progress.note(fmt::format("No marks are sought, since {} encodes no phrases.", options.encoder));
+    return false;
+  }
   const auto cause = options.features.empty()
                          ? "there are no images"
                          : fmt::format("the vectors in {} are not from {}, and there are no images",
@@ -104,6 +111,7 @@ Json run(const RunRequest& request, const Progress& progress) {
 }
 
 Path rebuild_report(const Path& folder) {
+  const RunReading reading(folder);
   Path file = folder / "report.html";
   write_file(file, render_report(folder));
   return file;

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "fieldmark/base/shared_matrix.hpp"
 #include "fieldmark/encoder/encoder.hpp"
 
 namespace fieldmark {
@@ -13,15 +17,42 @@ namespace fieldmark {
 
 using Choices = std::vector<std::string>;
 
+/// Visits the fields of `options`, but for those that mean nothing to a job.
+template <typename Options>
+void fields_but(Options& options, const std::vector<std::string_view>& left_out, auto&& visit) {
+  Options::fields(options, [&](const char* name, auto&&... rest) {
+    if (std::ranges::count(left_out, std::string_view(name)) == 0) visit(name, rest...);
+  });
+}
+
+class Workers;
+
+/// What does the costly steps. It is no part of a run's settings.
+struct Machines {
+  std::string device = "CPU";
+  std::string scheduler;
+  std::shared_ptr<Workers> workers;  ///< The way to the machines of `scheduler`, or to the caller's.
+  std::shared_ptr<const Encoder> own_encoder;  ///< The caller's, which stands in for the one that is named.
+
+  static void fields(auto& self, auto&& visit) {
+    visit("device", self.device, "The OpenVINO device that runs the encoder, as in GPU or NPU");
+    visit(
+        "scheduler", self.scheduler,
+        "Encode and explain on this Dask cluster: its address, or its scheduler file. Images are sent to it");
+  }
+};
+
 struct EncoderOptions {
   std::string encoder = default_encoder;
   std::string precision = "fast";
+  Machines machines;
 
   static void fields(auto& self, auto&& visit) {
     visit("encoder", self.encoder,
           "The image and text encoder: its name, or a folder with a SigLIP or CLIP checkpoint");
-    visit("precision", self.precision, "fast uses 8-bit arithmetic; exact uses float32",
-          Choices{"fast", "exact"});
+    visit("precision", self.precision,
+          "fast uses 8-bit arithmetic; faster also merges alike patches; exact uses float32",
+          Choices{"faster", "fast", "exact"});
   }
 };
 
@@ -33,6 +64,7 @@ struct DataOptions : EncoderOptions {
   std::string feature_columns;
   std::string path_column;
   std::string label_column;
+  std::optional<SharedMatrix> held_features;  ///< The caller's; `features` is then what messages call them.
 
   static void fields(auto& self, auto&& visit) {
     EncoderOptions::fields(self, visit);

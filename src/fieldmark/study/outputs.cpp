@@ -11,7 +11,7 @@ namespace fieldmark {
 namespace {
 
 std::string path_of(const Item& item, const Path& root, const Path& way_to_root) {
-  if (!has_picture(item)) return item.path;
+  if (!has_picture(item) || item.held) return item.path;
   const Path file = item.stack ? Path(stack_path(item.stack->file.string(), item.stack_place)) : item.file;
   if (Path(item.path).is_absolute()) return file;
   const Path inside = file.lexically_relative(root);

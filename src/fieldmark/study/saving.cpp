@@ -10,7 +10,7 @@
 #include "fieldmark/report/report.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/store/run_folder.hpp"
-#include "fieldmark/study/leaks.hpp"
+#include "fieldmark/study/inputs/leaks.hpp"
 #include "fieldmark/study/outputs.hpp"
 
 namespace fieldmark {
@@ -32,7 +32,7 @@ Json data_json(const Inputs& inputs, const Path& folder) {
   Json skipped = Json::array();
   for (const auto& [path, reason] : dataset.skipped)
     skipped.push_back({{"path", valid_utf8(path)}, {"reason", reason}});
-  return {{"source", stored_path(dataset.source, folder)},
+  return {{"source", dataset.is_held ? "" : stored_path(dataset.source, folder)},
           {"root", stored_path(dataset.root, folder)},
           {"fingerprint", fingerprint(inputs)},
           {"images", dataset.items.size()},
@@ -89,11 +89,13 @@ void check_destination(const Path& folder, const Dataset& dataset, const std::ve
 
 void check_kept_parts(const Path& folder, const std::vector<std::string>& fresh, const Dataset& dataset) {
   if (!exists(folder / "result.json")) return;
+  const RunReading reading(folder);
   const Json earlier = read_result(folder);
   const auto kept = std::ranges::find_if(part_names.rbegin(), part_names.rend(), [&](const char* name) {
     return earlier.contains(name) && std::ranges::count(fresh, name) == 0;
   });
-  if (kept == part_names.rend() || earlier.at("data").at("source") == stored_path(dataset.source, folder))
+  if (kept == part_names.rend() ||
+      (!dataset.is_held && earlier.at("data").at("source") == stored_path(dataset.source, folder)))
     return;
   if (is_mostly_shared(read_image_table(folder), dataset)) return;
   const bool run_replaces_all = !earlier.contains("compare") && !earlier.contains("bridge");
@@ -109,6 +111,9 @@ std::string stored_path(const Path& path, const Path& folder) {
 Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>& parts,
               const Progress& progress) {
   RunUpdate update(folder);
+  std::vector<std::string> names(parts.size());
+  std::ranges::transform(parts, names.begin(), &Part::name);
+  check_kept_parts(folder, names, inputs.dataset);  // Another job may have saved since this one began.
   const Json earlier = read_result(folder);
   const Table earlier_images = parts.size() < 2 ? read_image_table(folder) : Table();
   Json result{

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "fieldmark/study/inputs.hpp"
+#include "fieldmark/study/inputs/inputs.hpp"
 #include "fieldmark/study/part.hpp"
 
 namespace fieldmark {

@@ -1,4 +1,4 @@
-// What decisions do to the labels. This follows src/fieldmark/study/relabelling.cpp, since the offline report
+// What decisions do to the labels. This follows src/fieldmark/study/export/relabelling.cpp, since the offline report
 // has no command to ask; the tests hold the two to the same answers.
 
 import type { Hash } from "../data";

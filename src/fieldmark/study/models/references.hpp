@@ -1,0 +1,17 @@
+#pragma once
+
+#include "fieldmark/study/models/join.hpp"
+
+namespace fieldmark {
+
+/// The model's ready inputs that others are compared with: `--references`, or else a seeded sample of its own
+/// items that are not held out.
+Matrix choose_references(const JoinedModel& model, const ModelOptions& options, const DataOptions& data,
+                         const Progress& progress);
+
+/// Any DATA but a .npy file, where labels may be missing: also one image, or a folder of loose ones.
+Dataset read_any_data(const DataSource& source, const DataOptions& options, const Progress& progress);
+
+inline bool is_npy(const Path& file) { return file.extension() == ".npy"; }
+
+}  // namespace fieldmark

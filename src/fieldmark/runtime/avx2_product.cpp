@@ -113,11 +113,15 @@ struct QuantisedGroup {
   block.offsets[lane] = static_cast<std::int16_t>(-128 * sum);  // Wraps around, as the sums do.
 }
 
-/// In assembly because GCC reorders the two intrinsics until the sums spill, which halves the speed.
-[[gnu::target("avx2,fma"), gnu::always_inline]] inline void multiply_add(__m256i& sums, __m256i inputs,
-                                                                         __m256i weights) {
-  __m256i products;
-  asm("vpmaddubsw %3, %2, %1\n\tvpaddw %1, %0, %0" : "+x"(sums), "=&x"(products) : "x"(inputs), "x"(weights));
+/// Adds the products of `inputs` and two vectors of weights to two of sums. In assembly because GCC reorders
+/// the intrinsics until the sums spill, which halves the speed.
+[[gnu::target("avx2,fma"), gnu::always_inline]] inline void multiply_add(__m256i* sums, __m256i inputs,
+                                                                         const __m256i* weights) {
+  __m256i first;
+  __m256i second;
+  asm("vpmaddubsw %5, %4, %2\n\tvpmaddubsw %6, %4, %3\n\tvpaddw %2, %0, %0\n\tvpaddw %3, %1, %1"
+      : "+x"(sums[0]), "+x"(sums[1]), "=&x"(first), "=&x"(second)
+      : "x"(inputs), "x"(weights[0]), "x"(weights[1]));
 }
 
 [[gnu::target("avx2,fma"), gnu::always_inline]] inline void add_widened(__m256i sums,
@@ -136,12 +140,11 @@ struct QuantisedGroup {
     __m256i sums[tile_rows * 2];
 #pragma GCC unroll 8
     for (int index = 0; index < tile_rows * 2; ++index) sums[index] = offsets[index % 2];
-#pragma GCC unroll 8
+#pragma GCC unroll 32
     for (int pair = 0; pair < pairs; ++pair) {
-#pragma GCC unroll 8
-      for (int index = 0; index < tile_rows * 2; ++index) {
-        multiply_add(sums[index], _mm256_set1_epi32(inputs[index / 2].doubled_pairs[pair]),
-                     weights[pair * 2 + index % 2]);
+#pragma GCC unroll 4
+      for (int row = 0; row < tile_rows; ++row) {
+        multiply_add(&sums[row * 2], _mm256_set1_epi32(inputs[row].doubled_pairs[pair]), &weights[pair * 2]);
       }
     }
 #pragma GCC unroll 8
@@ -152,6 +155,8 @@ struct QuantisedGroup {
       // The even lane beneath adds less than one unit to the odd one, which is not worth a mask.
       add_widened(sums[index], scales + 8, scale, totals + index * 16 + 8);
     }
+    // Leaves the totals in memory. GCC would carry them in registers, and spill the sums to make room.
+    asm volatile("" ::: "memory");
     inputs += tile_rows;
   }
 }

@@ -1,81 +1,110 @@
 #include "fieldmark/data/csv.hpp"
 
-#include <csv.h>
-
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace fieldmark {
 namespace {
 
-/// Removes the first line from `text` and gives it, with its ending: LF, CRLF or CR.
-std::string_view take_line(std::string_view& text) {
-  std::size_t size = text.find_first_of("\r\n");
-  if (size != std::string_view::npos) size += text.substr(size).starts_with("\r\n") ? 2 : 1;
-  const std::string_view line = text.substr(0, size);
-  text.remove_prefix(line.size());
-  return line;
-}
-
-/// Feeds libcsv a line at a time, since it does not count them.
-class Parser {
+/// RFC 4180, with any line ending and without the blanks around cells. A stray quote, as in 12" pizza, is
+/// text. Once a row has run past its first line it is an error, or one unclosed quote would swallow the rows
+/// below it.
+class CsvScanner {
  public:
-  explicit Parser(char separator) {
-    csv_init(&parser_, 0);
-    csv_set_delim(&parser_, separator);
-  }
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
-  ~Parser() { csv_free(&parser_); }
+  CsvScanner(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
-  int scan(std::string_view text, const std::function<bool(Record&)>& take) && {
-    // Rows are handed over here, since an exception must not pass through libcsv.
-    const auto hand_over = [&] { return ended_.cells.empty() || take(ended_); };
-    for (int number = 1; !text.empty(); ++number) {
-      if (!feed(take_line(text), number)) return row_.line;
-      if (!hand_over()) return 0;
-      ended_ = {};
+  int scan(const std::function<bool(Record&)>& take) && {
+    while (!rest_.empty()) {
+      Record row{.line = line_};
+      if (!read_cells(row)) return row.line;
+      while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+      if (!row.cells.empty() && !take(row)) break;
+      skip('\r');
+      skip('\n');
+      ++line_;
     }
-    if (!finish()) return row_.line;
-    hand_over();
     return 0;
   }
 
  private:
-  /// A stray quote, as in 12" pizza, is text. In a cell that spans lines it is an error, or one unclosed
-  /// quote would swallow the rows below it.
-  bool feed(std::string_view line, int number) {
-    const bool continues = row_.line != 0;
-    if (!continues) row_.line = number;
-    csv_set_opts(&parser_, continues ? CSV_REPALL_NL | CSV_STRICT : CSV_REPALL_NL);
-    return csv_parse(&parser_, line.data(), line.size(), end_cell, end_row, this) == line.size();
+  bool read_cells(Record& row) {
+    do {
+      take_blanks();
+      std::optional<std::string> cell = skip('"') ? quoted_cell(row.line) : plain_cell(row.line);
+      if (!cell) return false;
+      row.cells.push_back(std::move(*cell));
+    } while (skip(separator_));
+    return true;
   }
 
-  bool finish() {
-    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-    return csv_fini(&parser_, end_cell, end_row, this) == 0;
+  std::optional<std::string> plain_cell(int first_line) {
+    std::string_view cell = take_until([this](char letter) { return ends_cell(letter); });
+    if (line_ != first_line && cell.find('"') != std::string_view::npos) return std::nullopt;
+    while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+    return std::string(cell);
   }
 
-  static void end_cell(void* text, std::size_t size, void* self) {
-    static_cast<Parser*>(self)->row_.cells.emplace_back(
-        std::string_view(static_cast<const char*>(text), size));
+  std::optional<std::string> quoted_cell(int first_line) {
+    std::string cell;
+    while (true) {
+      const std::string_view piece = take_until([](char letter) { return letter == '"'; });
+      if (!skip('"')) return std::nullopt;
+      count_lines(piece);
+      cell += piece;
+      if (skip('"')) {
+        cell += '"';
+        continue;
+      }
+      const std::string_view blanks = take_blanks();
+      if (rest_.empty() || ends_cell(rest_.front())) return cell;
+      if (line_ != first_line) return std::nullopt;
+      cell.append(1, '"').append(blanks);
+    }
   }
 
-  static void end_row(int /*ending*/, void* self) {
-    auto& parser = *static_cast<Parser*>(self);
-    Record row = std::exchange(parser.row_, {});
-    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-    if (!row.cells.empty()) parser.ended_ = std::move(row);
+  void count_lines(std::string_view text) {
+    char previous = 0;
+    for (const char letter : text) {
+      if (letter == '\r' || (letter == '\n' && previous != '\r')) ++line_;
+      previous = letter;
+    }
   }
 
-  csv_parser parser_{};
-  Record row_;
-  Record ended_;  ///< By the line just fed.
+  [[nodiscard]] bool ends_cell(char letter) const {
+    return letter == separator_ || letter == '\n' || letter == '\r';
+  }
+
+  [[nodiscard]] bool is_blank(char letter) const {
+    return letter != separator_ && (letter == ' ' || letter == '\t');
+  }
+
+  bool skip(char letter) {
+    if (!rest_.starts_with(letter)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  template <typename Test>
+  std::string_view take_until(Test stops) {
+    const std::string_view taken(rest_.begin(), std::ranges::find_if(rest_, stops));
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::string_view take_blanks() {
+    return take_until([this](char letter) { return !is_blank(letter); });
+  }
+
+  std::string_view rest_;
+  char separator_;
+  int line_ = 1;
 };
 
 }  // namespace
 
 int scan_csv(std::string_view text, char separator, const std::function<bool(Record&)>& take) {
-  return Parser(separator).scan(text, take);
+  return CsvScanner(text, separator).scan(take);
 }
 
 std::vector<Record> first_records(std::string_view text, char separator, std::size_t limit) {

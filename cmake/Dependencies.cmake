@@ -1,34 +1,43 @@
+include(cmake/Lookups.cmake)
+
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 
-# OpenVINO and its TBB come from the makers' wheel. The package is located, not imported: importing it
-# would send telemetry.
-execute_process(
-  COMMAND ${Python_EXECUTABLE} -c
-          "import importlib.util as u; print(u.find_spec('openvino').submodule_search_locations[0])"
-  OUTPUT_VARIABLE OPENVINO_WHEEL OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(OpenVINO CONFIG REQUIRED COMPONENTS Runtime Threading PATHS ${OPENVINO_WHEEL}/cmake NO_DEFAULT_PATH)
-find_package(TBB CONFIG REQUIRED PATHS ${OPENVINO_WHEEL}/cmake NO_DEFAULT_PATH)
+# Sets `variable` to the folder of a Python package. The package is not imported: OpenVINO's would send telemetry.
+function(fieldmark_locate variable package)
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -c
+            "import importlib.util as u; print(u.find_spec('${package}').submodule_search_locations[0])"
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(NOT folder)
+    message(FATAL_ERROR "fieldmark needs the Python package ${package}. Run:\n"
+                        " ${Python_EXECUTABLE} -m pip install -r ${PROJECT_SOURCE_DIR}/requirements/build.txt")
+  endif()
+  set(${variable} ${folder} PARENT_SCOPE)
+endfunction()
 
-find_package(Boost REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
-find_package(CURL REQUIRED)
-find_package(Eigen3 3.4 CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(OpenMP REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(SQLite3 REQUIRED)
-find_package(ZLIB REQUIRED)
+# pip unpacks the build's wheels in a new folder each time. They are given fixed places in the build folder, so that
+# ccache knows the commands again. nanobind would see through a link.
+fieldmark_locate(OPENVINO_WHEEL openvino)
+cmake_path(GET OPENVINO_WHEEL PARENT_PATH site_packages)
+file(CREATE_LINK ${site_packages} ${PROJECT_BINARY_DIR}/site-packages SYMBOLIC)
+set(FIELDMARK_OPENVINO ${PROJECT_BINARY_DIR}/site-packages/openvino)
+include(cmake/Libraries.cmake)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
-pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-pkg_check_modules(pixbuf REQUIRED IMPORTED_TARGET gdk-pixbuf-2.0)
-pkg_check_modules(sentencepiece REQUIRED IMPORTED_TARGET sentencepiece)
-pkg_check_modules(uchardet REQUIRED IMPORTED_TARGET uchardet)
-pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp)
+fieldmark_find(libcli11-dev PACKAGE CLI11 CONFIG)
+fieldmark_find(protobuf-compiler PROGRAM PROTOC protoc)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/web/bundle)
+  fieldmark_find(npm PROGRAM NPM npm)
+endif()
+if(FIELDMARK_PYTHON)
+  fieldmark_find(python3-dev PACKAGE Python 3.11 COMPONENTS Interpreter Development.Module)
+endif()
+if(FIELDMARK_TESTS)
+  fieldmark_find(libgmock-dev PACKAGE GTest CONFIG)
+endif()
+fieldmark_require_found()
 
-find_library(CSV_LIBRARY csv REQUIRED)
-# oneDNN's own CMake package fails without OpenCL's development files, which nothing here needs.
-find_library(DNNL_LIBRARY dnnl REQUIRED)
+if(FIELDMARK_PYTHON)
+  fieldmark_locate(nanobind_wheel nanobind)
+  file(COPY ${nanobind_wheel} DESTINATION ${PROJECT_BINARY_DIR})
+  find_package(nanobind CONFIG REQUIRED PATHS ${PROJECT_BINARY_DIR}/nanobind/cmake NO_DEFAULT_PATH)
+endif()

@@ -7,13 +7,9 @@ has() { command -v "$1" >/dev/null; }
 is_ubuntu() { grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; }
 
 packages_for_build() {
-  echo ca-certificates cmake g++ make ninja-build pkg-config python3-venv
-  echo libboost-dev libcairo2-dev libcli11-dev libcsv-dev libcurl4-openssl-dev libdnnl-dev libeigen3-dev
-  echo libfmt-dev libgdk-pixbuf-2.0-dev libglib2.0-dev libsentencepiece-dev libsqlite3-dev libssl-dev
-  echo libcpp-httplib-dev libprotobuf-dev libuchardet-dev libvips-dev nlohmann-json3-dev
-  echo protobuf-compiler zlib1g-dev
-  # CMake looks for these even when it builds only the command.
-  echo libgmock-dev libgtest-dev
+  echo ca-certificates cmake g++ make ninja-build python3-venv
+  # CMake's lookups name the rest.
+  sed -n 's/^ *fieldmark_find(\([^ ]*\) .*/\1/p' "$(dirname "$0")"/../cmake/*.cmake | grep -vx npm
   # Ubuntu packages the decoder for HEIC photos on its own.
   if is_ubuntu; then echo libheif-plugin-libde265; fi
   # The distribution's Node.js conflicts with one from another source.
@@ -22,9 +18,12 @@ packages_for_build() {
 }
 
 # Ubuntu has Chromium only as a snap. The browser tests skip where there is no browser.
-packages_for_test() { is_ubuntu || has chromium || echo chromium; }
+packages_for_test() {
+  echo ccache git
+  is_ubuntu || has chromium || echo chromium
+}
 
-packages_for_lint() { echo clang-format-16 clang-tidy-16 libomp-16-dev; }
+packages_for_lint() { echo clang-16 clang-format-16 clang-tidy-16 libomp-16-dev; }
 
 wanted=$("packages_for_$1" | xargs)
 [ -n "$wanted" ] || exit 0

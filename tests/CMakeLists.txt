@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 # One test program from tests/<part>/. The other arguments are further libraries to link.
@@ -16,11 +15,12 @@ endfunction()
 
 fieldmark_tests(base)
 fieldmark_tests(data PkgConfig::vips)
-fieldmark_tests(runtime PkgConfig::httplib)
+fieldmark_tests(runtime httplib::httplib)
 fieldmark_tests(encoder fieldmark_runtime)
 fieldmark_tests(model)
 fieldmark_tests(explain fieldmark_model)
-fieldmark_tests(llm PkgConfig::httplib)
+fieldmark_tests(llm httplib::httplib)
 fieldmark_tests(marks)
 fieldmark_tests(subclass)
 fieldmark_tests(demo)
+add_subdirectory(fuzz)

@@ -1,10 +1,17 @@
 #include "fieldmark/encoder/siglip.hpp"
 
+#include <algorithm>
+#include <limits>
+#include <set>
+
 #include "fieldmark/base/json.hpp"
+#include "fieldmark/base/parallel.hpp"
 #include "fieldmark/data/npy.hpp"
 #include "fieldmark/encoder/catalogue.hpp"
+#include "fieldmark/encoder/merging.hpp"
 #include "fieldmark/encoder/tokenizer.hpp"
 #include "fieldmark/runtime/hub.hpp"
+#include "support/matrices.hpp"
 #include "support/scratch.hpp"
 
 namespace fieldmark {
@@ -95,6 +102,91 @@ TEST(Siglip, RefusesAConfigThatItWouldMisread) {
   EXPECT_THAT([&] { load_with("/vision_config/hidden_act", "quick_gelu"); }, fails_with("quick_gelu"));
   EXPECT_THAT([&] { load_with("/vision_config/patch_size", 0); }, fails_with("patch_size is 0"));
   EXPECT_THAT([&] { load_with("/vision_config/hidden_size", 128); }, fails_with("config implies"));
+}
+
+TEST(Merging, TinyModelMatchesARestatementInTorch) {
+  const Reference reference("tiny");
+  const Matrix recorded = read_npy(reference.folder / "merged.npy");
+  const auto tower = load_merging_siglip_tower(tiny_model, Arithmetic::float32);
+  const EncodedImages encoded = tower->encode(reference.images(tower->side()));
+  ASSERT_EQ(encoded.regions.size(), 5);
+  for (Eigen::Index image = 0; image < 5; ++image) {
+    EXPECT_TRUE(encoded.vectors.row(image).isApprox(recorded.row(image * 17), 1e-4F)) << image;
+    EXPECT_TRUE(encoded.regions[image].isApprox(recorded.middleRows(image * 17 + 1, 16), 1e-4F)) << image;
+  }
+  EXPECT_FALSE(encoded.vectors.isApprox(reference.image_vectors, 1e-2F));
+}
+
+TEST(Merging, DefaultModelStaysNearTransformers) {
+  const Reference reference("default");
+  const auto tower = load_merging_siglip_tower(fetch_model(default_model(), {}), fastest_arithmetic());
+  const EncodedImages encoded = tower->encode(reference.images(tower->side()));
+  EXPECT_GT(encoded.vectors.row(0).dot(reference.image_vectors.row(0)), 0.97F);
+  EXPECT_EQ(encoded.regions[0].rows(), 49);
+}
+
+TEST(Merging, AVectorDependsNeitherOnItsBatchNorOnTheThreads) {
+  const auto images = Reference("tiny").images(30);
+  for (const Arithmetic arithmetic : {Arithmetic::int8, fastest_arithmetic()}) {
+    const EncodedImages together = load_merging_siglip_tower(tiny_model, arithmetic)->encode(images);
+    with_threads(1, [&] {
+      const auto tower = load_merging_siglip_tower(tiny_model, arithmetic);
+      for (int image = 0; image < std::ssize(images); ++image) {
+        const EncodedImages alone = tower->encode(std::span(images).subspan(image, 1));
+        EXPECT_TRUE(alone.vectors.isApprox(together.vectors.row(image), 1e-5F)) << image;
+        EXPECT_TRUE(alone.regions[0].isApprox(together.regions[image], 1e-5F)) << image;
+      }
+    });
+  }
+}
+
+/// The weighted sum of squares about the groups' centres.
+float sum_of_squares(const Matrix& points, const Vector& weights, const Rows& groups) {
+  float sum = 0;
+  for (const Rows& rows : rows_by_group(groups, static_cast<int>(groups.size()))) {
+    RowVector centre = RowVector::Zero(points.cols());
+    float total = 0;
+    for (const int row : rows) {
+      centre += weights[row] * points.row(row);
+      total += weights[row];
+    }
+    for (const int row : rows) sum += weights[row] * (points.row(row) - centre / total).squaredNorm();
+  }
+  return sum;
+}
+
+TEST(Merging, EachJoinAddsLeastToTheSumOfSquares) {
+  for (int seed = 0; seed < 3; ++seed) {
+    Random random(seed);
+    const Matrix points = normal_matrix(16, 3, random);
+    const Vector weights = normal_matrix(16, 1, random).array().exp();
+    for (int count = 16; count > 1; --count) {
+      const Rows before = ward_groups(points, weights, count);
+      float least = std::numeric_limits<float>::max();
+      for (int one = 0; one < count; ++one) {
+        for (int other = 0; other < one; ++other) {
+          Rows joined = before;
+          std::ranges::replace(joined, one, other);
+          least = std::min(least, sum_of_squares(points, weights, joined));
+        }
+      }
+      EXPECT_NEAR(sum_of_squares(points, weights, ward_groups(points, weights, count - 1)), least, 1e-3F);
+    }
+  }
+}
+
+TEST(Merging, EqualTokensMergeWithoutLossThoughNothingAttendsToThem) {
+  const Matrix tokens{{3, 4}, {0, 2}, {3, 4}, {0, 2}, {3, 4}};
+  PatchOwners patches(5);
+  EXPECT_TRUE(patches.merge(tokens, tokens, Matrix::Zero(5, 5), 2).isApprox(tokens.topRows(2)));
+  EXPECT_EQ(patches.owners(), (Rows{0, 1, 0, 1, 0}));
+  EXPECT_TRUE(patches.sizes() == (RowVector{{3, 2}}));
+}
+
+TEST(Merging, DamagedWeightsStillGiveEveryGroup) {
+  const Vector weights = Vector::Constant(9, std::numeric_limits<float>::quiet_NaN());
+  const Rows groups = ward_groups(Matrix::Ones(9, 2), weights, 3);
+  EXPECT_EQ(std::set(groups.begin(), groups.end()), (std::set{0, 1, 2}));
 }
 
 }  // namespace

@@ -1,15 +1,26 @@
 #include "fieldmark/encoder/encoder.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "fieldmark/base/error.hpp"
 
 namespace fieldmark {
+namespace {
 
-std::string_view name_of(Precision precision) { return precision == Precision::exact ? "exact" : "fast"; }
+constexpr std::array<std::string_view, 3> precision_names{"fast", "exact", "faster"};
+
+}  // namespace
+
+std::string_view name_of(Precision precision) {
+  return precision_names.at(static_cast<std::size_t>(precision));
+}
 
 Precision precision_named(const std::string& name) {
-  if (name != "fast" && name != "exact")
-    throw Error(R"(the precision is "{}", but must be fast or exact)", name);
-  return name == "exact" ? Precision::exact : Precision::fast;
+  const auto* found = std::ranges::find(precision_names, name);
+  if (found == precision_names.end())
+    throw Error(R"(the precision is "{}", but must be faster, fast or exact)", name);
+  return static_cast<Precision>(found - precision_names.begin());
 }
 
 }  // namespace fieldmark

@@ -14,16 +14,23 @@ namespace fieldmark {
 
 inline constexpr const char* default_encoder = "google/siglip-base-patch16-224";
 
-enum class Precision : std::uint8_t { fast, exact };
+/// How the name of an encoder begins that is an object of the caller's, and so cannot be opened by name.
+inline constexpr std::string_view object_prefix = "python:";
+
+/// `faster` is `fast` with an image's tokens merged. The numbers are in the cache's keys: add only at the
+/// end.
+enum class Precision : std::uint8_t { fast, exact, faster };
 
 std::string_view name_of(Precision precision);
 Precision precision_named(const std::string& name);
 
 /// What decides an encoder's vectors. Two encoders with one digest and precision share a cache.
 struct EncoderIdentity {
-  std::string name;    ///< A hub name or a folder.
-  std::string digest;  ///< Of the model's files.
+  std::string name;    ///< A hub name, a folder, or `object_prefix` and what an object is called.
+  std::string digest;  ///< Of the model's files, or of an object's answers.
   Precision precision = Precision::fast;
+  std::string fingerprint;  ///< What an object is known again by, since it has no files. Empty for others.
+  bool lasting = true;      ///< False if another model could have this digest, so that no vector may be kept.
 };
 
 struct EncodedImages {
@@ -46,6 +53,9 @@ class ImageTower {
 
   /// Called from several threads at once.
   virtual EncodedImages encode(std::span<const Image> images) = 0;
+
+  /// How many images are best encoded together.
+  [[nodiscard]] virtual int batch_size() const { return 4; }
 };
 
 class TextTower {
@@ -72,6 +82,12 @@ class Encoder {
   [[nodiscard]] virtual EncoderIdentity identity() const = 0;
   [[nodiscard]] virtual std::unique_ptr<ImageTower> load_image_tower() const = 0;
   [[nodiscard]] virtual std::unique_ptr<TextTower> load_text_tower() const = 0;
+
+  /// As `ImageTower::crop`, with no weights read.
+  [[nodiscard]] virtual std::optional<Framing> crop() const { return std::nullopt; }
+
+  /// False where it encodes images alone, so that `load_text_tower` refuses.
+  [[nodiscard]] virtual bool has_text_tower() const { return true; }
 
   /// The text tower with gradients, for phrases of `words` tokens. Null where the encoder has none.
   [[nodiscard]] virtual std::shared_ptr<TokenTower> load_token_tower(int /*words*/) const { return nullptr; }

@@ -2,9 +2,9 @@
 
 #include <openvino/op/convert.hpp>
 #include <openvino/op/convolution.hpp>
-#include <openvino/op/parameter.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/runtime/network.hpp"
@@ -14,8 +14,8 @@ namespace {
 
 class ImageNetwork : public ImageTower {
  public:
-  ImageNetwork(const PatchConfig& config, const std::shared_ptr<ov::Model>& graph, Arithmetic arithmetic)
-      : config_(config), network_(graph, arithmetic) {}
+  ImageNetwork(const PatchConfig& config, std::function<std::vector<Matrix>(const ov::Tensor&)> run)
+      : config_(config), run_(std::move(run)) {}
 
   [[nodiscard]] int side() const override { return config_.image_side; }
   [[nodiscard]] std::optional<Framing> crop() const override { return config_.crop; }
@@ -30,7 +30,7 @@ class ImageNetwork : public ImageTower {
       }
       next = std::ranges::copy(image.pixels, next).out;
     }
-    const std::vector<Matrix> outputs = network_.run(pixels);
+    const std::vector<Matrix> outputs = run_(pixels);
     EncodedImages encoded{.vectors = unit_outputs(outputs[0])};
     if (outputs.size() == 1) return encoded;
     const Eigen::Index cells = outputs[1].rows() / std::ssize(images);
@@ -42,10 +42,16 @@ class ImageNetwork : public ImageTower {
 
  private:
   PatchConfig config_;
-  Network network_;
+  std::function<std::vector<Matrix>(const ov::Tensor&)> run_;
 };
 
 }  // namespace
+
+std::shared_ptr<ov::op::v0::Parameter> pixel_input(const PatchConfig& config) {
+  if (config.patch_side > config.image_side) throw Error("the encoder's patches are larger than its images");
+  return std::make_shared<ov::op::v0::Parameter>(
+      ov::element::u8, ov::PartialShape{-1, config.image_side, config.image_side, 3});
+}
 
 Node embed_patches(const Node& pixels, const PatchConfig& config, const Safetensors& weights,
                    const std::string& name, int width) {
@@ -67,17 +73,24 @@ Node embed_patches(const Node& pixels, const PatchConfig& config, const Safetens
 }
 
 std::unique_ptr<ImageTower> compile_image_tower(const PatchConfig& config, Arithmetic arithmetic,
-                                                const std::function<ov::OutputVector(const Node&)>& graph) {
-  if (config.patch_side > config.image_side) throw Error("the encoder's patches are larger than its images");
-  const auto pixels = std::make_shared<ov::op::v0::Parameter>(
-      ov::element::u8, ov::PartialShape{-1, config.image_side, config.image_side, 3});
-  return std::make_unique<ImageNetwork>(
-      config, std::make_shared<ov::Model>(graph(pixels), ov::ParameterVector{pixels}), arithmetic);
+                                                const std::function<ov::OutputVector(const Node&)>& graph,
+                                                const std::string& device) {
+  const auto pixels = pixel_input(config);
+  const auto network = std::make_shared<Network>(
+      std::make_shared<ov::Model>(graph(pixels), ov::ParameterVector{pixels}), arithmetic, device);
+  return image_tower_of(config, [network](const ov::Tensor& bytes) { return network->run(bytes); });
+}
+
+std::unique_ptr<ImageTower> image_tower_of(const PatchConfig& config,
+                                           std::function<std::vector<Matrix>(const ov::Tensor&)> run) {
+  return std::make_unique<ImageNetwork>(config, std::move(run));
 }
 
 Matrix unit_outputs(Matrix vectors) {
   if (!vectors.allFinite())
-    throw Error("the encoder gave values that are not finite; its weights are damaged");
+    throw Error(
+        "the encoder gave values that are not finite; its weights are damaged, or the device's 16-bit "
+        "numbers are too small for it");
   normalize_rows(vectors);
   return vectors;
 }

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <openvino/op/parameter.hpp>
+#include <openvino/runtime/tensor.hpp>
+
 #include <array>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "fieldmark/encoder/encoder.hpp"
 #include "fieldmark/runtime/graph.hpp"
@@ -25,13 +29,21 @@ struct PatchConfig {
   }
 };
 
-/// [batch, side, side, 3] bytes to [batch, patch, width], by the filters called `name`.
+/// The input of an image tower: [batch, side, side, 3] bytes.
+std::shared_ptr<ov::op::v0::Parameter> pixel_input(const PatchConfig& config);
+
+/// Those bytes to [batch, patch, width], by the filters called `name`.
 Node embed_patches(const Node& pixels, const PatchConfig& config, const Safetensors& weights,
                    const std::string& name, int width);
 
 /// `graph` turns bytes into the image's vector and, if the model has them, the vectors of its regions.
 std::unique_ptr<ImageTower> compile_image_tower(const PatchConfig& config, Arithmetic arithmetic,
-                                                const std::function<ov::OutputVector(const Node&)>& graph);
+                                                const std::function<ov::OutputVector(const Node&)>& graph,
+                                                const std::string& device);
+
+/// The same for a network that is not one graph. `run` answers as `Network::run` does.
+std::unique_ptr<ImageTower> image_tower_of(const PatchConfig& config,
+                                           std::function<std::vector<Matrix>(const ov::Tensor&)> run);
 
 /// A tower's outputs at unit length. Refuses values that are not finite.
 Matrix unit_outputs(Matrix vectors);

@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 #include <openvino/op/gather.hpp>
 #include <openvino/op/gelu.hpp>
+#include <openvino/op/matmul.hpp>
 #include <openvino/op/multiply.hpp>
 #include <openvino/op/mvn.hpp>
 #include <openvino/op/scaled_dot_product_attention.hpp>
+#include <openvino/op/softmax.hpp>
 #include <openvino/op/swish.hpp>
+
+#include <cmath>
 
 namespace fieldmark {
 namespace {
@@ -39,14 +43,19 @@ Node project(const Transformer& parts, const Node& input, const std::string& lay
   return linear(input, weights.middleRows(first, width), biases.middleCols(first, width), parts.arithmetic);
 }
 
+Node split_heads(const Node& tokens, const TransformerConfig& config) {
+  return transpose(reshape(tokens, {0, 0, config.heads, config.width / config.heads}), {0, 2, 1, 3});
+}
+
+Node join_heads(const Node& mixed, const TransformerConfig& config) {
+  return reshape(transpose(mixed, {0, 2, 1, 3}), {0, 0, config.width});
+}
+
 Node attend(const TransformerConfig& config, const Node& queries, const Node& keys, const Node& values,
             bool causal) {
-  const auto by_head = [&](const Node& tokens) {
-    return transpose(reshape(tokens, {0, 0, config.heads, config.width / config.heads}), {0, 2, 1, 3});
-  };
-  const Node mixed = make_node<ov::op::v13::ScaledDotProductAttention>(by_head(queries), by_head(keys),
-                                                                       by_head(values), causal);
-  return reshape(transpose(mixed, {0, 2, 1, 3}), {0, 0, config.width});
+  const Node mixed = make_node<ov::op::v13::ScaledDotProductAttention>(
+      split_heads(queries, config), split_heads(keys, config), split_heads(values, config), causal);
+  return join_heads(mixed, config);
 }
 
 Node keep(const Node& tokens, KeptTokens kept) {
@@ -84,6 +93,10 @@ Node Transformer::mlp(const Node& tokens, const std::string& name) const {
   return dense(activate(hidden, config.activation), name + names_in(config).narrow, config.width);
 }
 
+std::string Transformer::layer_name(const std::string& stack, int index) const {
+  return stack + names_in(config).layers + std::to_string(index);
+}
+
 Node Transformer::layer(const Node& tokens, const std::string& name, KeptTokens kept) const {
   const LayerNames names = names_in(config);
   const Node normal = layer_norm(tokens, name + names.attention_norm);
@@ -91,14 +104,32 @@ Node Transformer::layer(const Node& tokens, const std::string& name, KeptTokens 
   const Node mixed =
       attend(config, project(*this, keep(normal, kept), name, 'q'), project(*this, normal, name, 'k'),
              project(*this, normal, name, 'v'), config.causal && kept != KeptTokens::last);
-  const Node attended = add(keep(tokens, kept), dense(mixed, name + names.attention_output, config.width));
-  return add(attended, mlp(layer_norm(attended, name + names.mlp_norm), name + ".mlp"));
+  return feed_forward(add(keep(tokens, kept), dense(mixed, name + names.attention_output, config.width)),
+                      name);
+}
+
+AttendedTokens Transformer::attend_by_size(const Node& tokens, const Node& log_sizes,
+                                           const std::string& name) const {
+  const LayerNames names = names_in(config);
+  const Node normal = layer_norm(tokens, name + names.attention_norm);
+  const Node keys = project(*this, normal, name, 'k');
+  const Node values = project(*this, normal, name, 'v');
+  const Node products = make_node<ov::op::v0::MatMul>(split_heads(project(*this, normal, name, 'q'), config),
+                                                      split_heads(keys, config), false, true);
+  const float scale = std::sqrt(static_cast<float>(config.heads) / static_cast<float>(config.width));
+  const Node logits = make_node<ov::op::v1::Multiply>(products, constant(Matrix::Constant(1, 1, scale), {}));
+  const Node shares = make_node<ov::op::v8::Softmax>(add(logits, log_sizes), 3);
+  const Node mixed = join_heads(make_node<ov::op::v0::MatMul>(shares, split_heads(values, config)), config);
+  return {add(tokens, dense(mixed, name + names.attention_output, config.width)), keys, values, shares};
+}
+
+Node Transformer::feed_forward(const Node& tokens, const std::string& name) const {
+  return add(tokens, mlp(layer_norm(tokens, name + names_in(config).mlp_norm), name + ".mlp"));
 }
 
 Node Transformer::layers(Node tokens, const std::string& stack, KeptTokens kept) const {
   for (int index = 0; index < config.layers; ++index) {
-    tokens = layer(tokens, stack + names_in(config).layers + std::to_string(index),
-                   index + 1 == config.layers ? kept : KeptTokens::all);
+    tokens = layer(tokens, layer_name(stack, index), index + 1 == config.layers ? kept : KeptTokens::all);
   }
   return tokens;
 }

@@ -1,18 +1,19 @@
-"""Runs the `fieldmark` command of this Python environment."""
+"""The `fieldmark` command: the C++ front end, in this process so that it can reach a Dask cluster."""
 
 import os
+import signal
 import sys
-import sysconfig
-from pathlib import Path
+
+from fieldmark import _core
 
 
 def main() -> None:
-    """Replaces this process with the command, which then gets the signals and gives the exit status."""
-    command = Path(sysconfig.get_path("scripts")) / "fieldmark"
-    try:
-        os.execv(command, [str(command), *sys.argv[1:]])
-    except OSError as failure:
-        sys.exit(f"cannot run {command}: {failure.strerror}. `make build` in the source folder installs it.")
+    """Runs the command that `sys.argv` names, and exits with its status."""
+    # Python would act on Ctrl-C only once C++ returns. A shell that has us ignore it is obeyed.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    sys.exit(_core.main([os.fsencode(argument) for argument in sys.argv[1:]]))
 
 
 if __name__ == "__main__":

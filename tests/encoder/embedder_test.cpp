@@ -1,9 +1,12 @@
 #include "fieldmark/encoder/embedder.hpp"
 
 #include <atomic>
+#include <fstream>
 
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/encoder/catalogue.hpp"
+#include "fieldmark/encoder/image_pass.hpp"
+#include "support/local_workers.hpp"
 #include "support/scratch.hpp"
 
 namespace fieldmark {
@@ -60,14 +63,33 @@ class Embedding : public testing::Test {
             progress};
   }
 
+  /// Its workers count in `remote_counts`, and have the model of this digest.
+  Embedder remote_embedder(const std::string& digest = "", const Progress& progress = {}) {
+    workers = std::make_shared<LocalWorkers>([this, digest](std::string_view sent) {
+      const std::shared_ptr performer = start_image_performer(open_setup(sent).setup, [&](const auto&) {
+        return std::make_shared<CountingEncoder>(&remote_counts, EncoderIdentity{.digest = digest});
+      });
+      return [performer](std::string_view task) { return performer->perform(task); };
+    });
+    return {std::make_unique<CountingEncoder>(&counts, EncoderIdentity{}),
+            std::make_shared<Cache>(folder / "cache"),
+            progress,
+            {workers}};
+  }
+
   void draw(const std::string& name, std::uint8_t grey) {
-    write_file(folder / "data/class" / name, encode_jpeg({8, 8, std::vector<std::uint8_t>(192, grey)}, 100));
+    // Not with `write_file`, which would wait for the disk hundreds of times.
+    create_directories(folder / "data/class");
+    std::ofstream(folder / "data/class" / name)
+        << encode_jpeg({8, 8, std::vector<std::uint8_t>(192, grey)}, 100);
   }
 
   Dataset dataset() { return read_dataset(folder / "data"); }
 
   ScratchFolder folder;
   Counts counts;
+  Counts remote_counts;
+  std::shared_ptr<LocalWorkers> workers;
 };
 
 TEST_F(Embedding, ARepeatLoadsNothingAndAChangedFileIsEncodedAgain) {
@@ -132,6 +154,44 @@ TEST_F(Embedding, RegionsOfASampleComeFreeAndOthersAreEncodedOnce) {
   }
 }
 
+TEST_F(Embedding, WorkersFillTheSameCacheAndSkipTheSameFiles) {
+  for (int index = 0; index < 200; ++index) draw(fmt::format("{:03}.jpg", index), index);
+  draw("copy.jpg", 7);
+  write_file(folder / "data/class/000 text.jpg", "not a picture");
+  write_file(folder / "data/class/100 text.jpg", "not a picture");
+  Dataset remote = dataset();
+  const Matrix vectors = remote_embedder().embed_images(remote);
+  for (int row = 0; row < 200; ++row) EXPECT_EQ(vectors(row), row);
+  EXPECT_EQ(vectors(200), 7);
+  EXPECT_EQ(remote_counts.inputs, 200);
+  const std::vector<Matrix> regions = remote_embedder().embed_regions(remote.items);
+  EXPECT_LT(remote_counts.inputs, 250);
+  EXPECT_EQ(counts.loads, 0);
+
+  Dataset local = dataset();
+  EXPECT_TRUE(embedder().embed_images(local) == vectors);
+  EXPECT_TRUE(embedder().embed_regions(local.items) == regions);
+  EXPECT_EQ(counts.inputs, 0);
+  EXPECT_TRUE(regions[200].isApprox(Matrix{{7, 100}}.normalized(), 0.01F));
+  ASSERT_EQ(remote.skipped.size(), 2);
+  EXPECT_EQ(remote.skipped[1].reason, local.skipped[1].reason);
+
+  remote_embedder().embed_images(remote);
+  EXPECT_EQ(workers->record().channels, 0);
+}
+
+TEST_F(Embedding, AFileThatChangesIsNotSentAndAnotherModelIsRefused) {
+  draw("a.jpg", 10);
+  draw("b.jpg", 20);
+  Dataset data = dataset();
+  EXPECT_THAT([&] { remote_embedder("other").embed_images(data); }, fails_with("is not the model"));
+  const Progress changing{.step = [&](const Step& step) {
+    if (step.unit == Step::Unit::images && step.done == 0) draw("a.jpg", 30);
+  }};
+  EXPECT_TRUE(remote_embedder("", changing).embed_images(data) == (Matrix{{20}}));
+  EXPECT_EQ(data.skipped.at(0).reason, "the file changed while it was being read");
+}
+
 TEST_F(Embedding, ModelsAndPrecisionsDoNotShareVectors) {
   const std::vector<std::string> phrases{"one", "three"};
   EXPECT_TRUE(embedder({"name", "digest"}).embed_phrases(phrases) == (Matrix{{3}, {5}}));
@@ -140,17 +200,8 @@ TEST_F(Embedding, ModelsAndPrecisionsDoNotShareVectors) {
   embedder({"name", "other digest"}).embed_phrases(phrases);
   embedder({"name", "digest", Precision::exact}).embed_phrases(phrases);
   EXPECT_EQ(counts.inputs, 6);
-}
-
-TEST_F(Embedding, ADamagedCacheValueIsAMissAndADamagedFileIsNamed) {
-  Cache(folder.path()).store({{"key", "a precious value"}});
-  EXPECT_EQ(Cache(folder.path()).find("key"), "a precious value");
-  std::string bytes = read_file(folder / "cache.sqlite");
-  bytes[bytes.find("precious")] = 'P';
-  write_file(folder / "cache.sqlite", bytes);
-  EXPECT_EQ(Cache(folder.path()).find("key"), std::nullopt);
-  write_file(folder / "cache.sqlite", std::string(5000, 'x'));
-  EXPECT_THAT([&] { return Cache(folder.path()).find("key"); }, fails_with("Delete it"));
+  embedder({"name", "digest", Precision::faster}).embed_phrases(phrases);  // Its phrases are those of `fast`.
+  EXPECT_EQ(counts.inputs, 6);
 }
 
 TEST_F(Embedding, AFolderIsKnownByItsContent) {

@@ -11,11 +11,21 @@
 
 namespace fieldmark {
 
+class Workers;
+struct ImagePass;
+
+/// Where images are encoded if not here. Phrases always are.
+struct RemoteEncoding {
+  std::shared_ptr<Workers> workers;  ///< Null for none.
+  std::string device;                ///< The workers'.
+};
+
 /// An encoder behind the cache. It encodes only what the cache lacks, stores each batch as it is done, and
 /// loads a tower only when there is work for it.
 class Embedder {
  public:
-  Embedder(std::unique_ptr<Encoder> encoder, std::shared_ptr<Cache> cache, Progress progress);
+  Embedder(std::shared_ptr<const Encoder> encoder, std::shared_ptr<Cache> cache, Progress progress,
+           RemoteEncoding remote = {});
 
   [[nodiscard]] const EncoderIdentity& identity() const { return identity_; }
   [[nodiscard]] const Encoder& encoder() const { return *encoder_; }
@@ -38,14 +48,14 @@ class Embedder {
   Matrix embed_phrases(std::span<const std::string> phrases);
 
  private:
-  [[nodiscard]] std::string key(std::string_view kind, std::string_view content) const;
-
   ImageTower& image_tower();
+  void run(const ImagePass& pass, const Rows& rows);
 
-  std::unique_ptr<Encoder> encoder_;
+  std::shared_ptr<const Encoder> encoder_;
   EncoderIdentity identity_;
   std::shared_ptr<Cache> cache_;
   Progress progress_;
+  RemoteEncoding remote_;
   std::unique_ptr<ImageTower> image_tower_;
   std::unique_ptr<TextTower> text_tower_;
 };

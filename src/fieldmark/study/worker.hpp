@@ -8,12 +8,14 @@
 
 #include "fieldmark/base/workers.hpp"
 #include "fieldmark/encoder/encoder.hpp"
+#include "fieldmark/model/function_classifier.hpp"
 
 namespace fieldmark {
 
 /// How a worker brings back each kind of `Portable` from its packed bytes.
 struct Revivers {
   std::function<std::shared_ptr<const Encoder>(std::string_view)> encoder;
+  FunctionReviver function;
 };
 
 /// One set-up on a worker: the performer of its kind, kept within the worker's threads.

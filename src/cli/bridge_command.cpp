@@ -10,17 +10,17 @@ std::string summarise_bridge(const Json& part, const Path& folder) {
   constexpr std::string_view row = "{:<22}{:>10}{:>14}{:>14}{:>22}\n";
   std::string text =
       fmt::format(row, "Recipe", "Mean ARI", "Found again", "Ranked first", "Other classes split");
-  const std::size_t others = part["classes"].size() - 2;
-  for (const Json& recipe : part["recipes"]) {
-    const auto pairs = recipe["pairs"].get<std::size_t>();
+  const std::size_t others = part.at("classes").size() - 2;
+  for (const Json& recipe : part.at("recipes")) {
+    const auto pairs = recipe.at("pairs").get<std::size_t>();
     const auto share = [&](const char* key, std::size_t all) {
       return fmt::format("{} of {}", recipe[key].dump(), all);
     };
-    text += fmt::format(row, recipe["name"].get<std::string>(),
-                        fmt::format("{:.2f}", recipe["mean_ari"].get<double>()), share("found", pairs),
+    text += fmt::format(row, recipe.at("name").get<std::string>(),
+                        fmt::format("{:.2f}", recipe.at("mean_ari").get<double>()), share("found", pairs),
                         share("ranked_first", pairs), share("others_split", pairs * others));
   }
-  for (const Json& note : part["notes"]) text += "\n" + note.get<std::string>();
+  for (const Json& note : part.at("notes")) text += "\n" + note.get<std::string>();
   return fmt::format("{}\n\nScores: {}\nReport: {}\n", text, (folder / "pairs.csv").string(),
                      (folder / "report.html").string());
 }

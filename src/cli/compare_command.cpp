@@ -21,21 +21,21 @@ std::string interval(const Json& estimate, const char* form) {
 }
 
 std::string title_of(const Json& row) {
-  return text_of(row["title"]) + (row["uses_class_names"] == true ? " *" : "");
+  return text_of(row.at("title")) + (row.at("uses_class_names") == true ? " *" : "");
 }
 
 Cells cells_of(const Json& row) {
-  const Json& margin = row["margin"];
-  const std::string model = text_of(row["model"]);
-  return {row["templates"] == true ? "  with templates" : title_of(row),
-          interval(row["accuracy"], "{:.1f}"),
-          row["method"] == "ours" ? "" : interval(row["ours_minus_row"], "{:+.1f}"),
-          margin["unit"] == "cosine" ? fmt::format("{:.4f} cosine", margin["score"].get<double>())
-                                     : fmt::format("{:.2f} logit", margin["score"].get<double>()),
-          fmt::format("{:.2f}", margin["probability"].get<double>()),
-          fmt::format("{:.1f}", row["seconds"].get<double>()),
-          row["requests"].dump(),
-          text_of(row["mutator"]) + (model.empty() ? "" : ": " + model)};
+  const Json& margin = row.at("margin");
+  const std::string model = text_of(row.at("model"));
+  return {row.at("templates") == true ? "  with templates" : title_of(row),
+          interval(row.at("accuracy"), "{:.1f}"),
+          row.at("method") == "ours" ? "" : interval(row.at("ours_minus_row"), "{:+.1f}"),
+          margin.at("unit") == "cosine" ? fmt::format("{:.4f} cosine", margin.at("score").get<double>())
+                                        : fmt::format("{:.2f} logit", margin.at("score").get<double>()),
+          fmt::format("{:.2f}", margin.at("probability").get<double>()),
+          fmt::format("{:.1f}", row.at("seconds").get<double>()),
+          row.at("requests").dump(),
+          text_of(row.at("mutator")) + (model.empty() ? "" : ": " + model)};
 }
 
 /// A row's last cell may run on, and widens no column.
@@ -60,23 +60,23 @@ std::string summarise_comparison(const Json& part, const Path& folder) {
   std::vector<Cells> rows{
       {"Method", "Accuracy, %", "Ours less this", "Margin", "In prob.", "Seconds", "Requests", "Phrases by"}};
   bool has_names = false;
-  for (const Json& row : part["rows"]) {
-    rows.push_back(row["ran"] == true ? cells_of(row)
-                                      : Cells{title_of(row), "Not run. " + text_of(row["reason"])});
-    has_names = has_names || row["uses_class_names"] == true;
+  for (const Json& row : part.at("rows")) {
+    rows.push_back(row.at("ran") == true ? cells_of(row)
+                                         : Cells{title_of(row), "Not run. " + text_of(row.at("reason"))});
+    has_names = has_names || row.at("uses_class_names") == true;
   }
   std::string text =
       fmt::format("Judged on {} {} images, with 95% intervals; chance is {:.0f}%. Encoder: {}\n\n{}\n",
-                  part["judged_images"].dump(), text_of(part["method"]), 100 * part["chance"].get<double>(),
-                  text_of(part["encoder"]), aligned(rows));
+                  part.at("judged_images").dump(), text_of(part.at("method")),
+                  100 * part.at("chance").get<double>(), text_of(part.at("encoder")), aligned(rows));
   if (has_names) text += "* Is told the class names.\n";
-  for (const Json& note : part["notes"]) text += text_of(note) + "\n";
+  for (const Json& note : part.at("notes")) text += text_of(note) + "\n";
   if (part.contains("llm")) {
-    const Json& llm = part["llm"];
+    const Json& llm = part.at("llm");
     text += fmt::format(
         "The LLM got {} requests ({} and {} tokens in and out), and {} more came from the cache.\n",
-        llm["requests"].dump(), llm["prompt_tokens"].dump(), llm["completion_tokens"].dump(),
-        llm["cached"].dump());
+        llm.at("requests").dump(), llm.at("prompt_tokens").dump(), llm.at("completion_tokens").dump(),
+        llm.at("cached").dump());
   }
   return text + fmt::format("Each row's phrases are in the report: {}\n", (folder / "report.html").string());
 }

@@ -22,13 +22,13 @@ EmbedResult embed(const EmbedRequest& request, const Progress& progress) {
 
   result.vectors = open_embedder(options, progress).embed_images(dataset);
   report_skipped(dataset, progress);
-  result.rows = data_table(dataset, writes ? result.rows_file : "rows.csv");
+  result.rows = data_table(dataset, "rows.csv");
   result.source_rows = source_rows_of(dataset);
   result.skipped = dataset.skipped;
   if (writes) {
     Staging staging(output);
     write_npy(staging.stage(), result.vectors);
-    write_file(staging.stage(result.rows_file.filename()), to_csv(result.rows));
+    write_file(staging.stage(result.rows_file.filename()), to_csv(data_table(dataset, result.rows_file)));
     staging.commit();
   }
   return result;

@@ -21,7 +21,7 @@ struct EmbedRequest {
 
 struct EmbedResult {
   Matrix vectors;
-  Table rows;  ///< What each vector is of.
+  Table rows;  ///< What each vector is of, with paths from the working folder.
   Rows source_rows;
   std::vector<SkippedFile> skipped;
   Path rows_file;

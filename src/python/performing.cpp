@@ -1,0 +1,117 @@
+#include <cctype>
+#include <chrono>
+#include <future>
+#include <mutex>
+#include <utility>
+
+#include "cli/terminal.hpp"
+#include "fieldmark/base/stopping.hpp"
+#include "python/binding.hpp"
+
+namespace fieldmark {
+namespace {
+
+/// Messages name options as the command line does.
+std::string with_keywords(std::string text, const std::vector<std::string>& names) {
+  const auto is_in_word = [&](std::size_t place) {
+    return place < text.size() && (std::isalnum(static_cast<unsigned char>(text[place])) != 0 ||
+                                   text[place] == '-' || text[place] == '/');
+  };
+  for (const std::string& name : names) {
+    const std::string flag = "--" + name;
+    for (auto place = text.find(flag); place != std::string::npos; place = text.find(flag, place + 1)) {
+      if (!is_in_word(place - 1) && !is_in_word(place + flag.size()))
+        text.replace(place, flag.size(), '`' + keyword_of(name) + '`');
+    }
+  }
+  return text;
+}
+
+/// Passes a job's text to the calling thread, since a notebook gives output to the cell of the thread that
+/// writes it.
+class Screen {
+ public:
+  [[nodiscard]] bool is_interactive() const {
+    return nb::module_::import_("sys")
+               .attr("modules")
+               .attr("__contains__")("ipykernel")
+               .equal(nb::bool_(true)) ||
+           (nb::hasattr(stream_, "isatty") && stream_.attr("isatty")().equal(nb::bool_(true)));
+  }
+
+  void write(std::string_view text) {
+    const std::scoped_lock lock(mutex_);
+    waiting_ += text;
+  }
+
+  /// Needs the GIL.
+  void show() {
+    std::unique_lock lock(mutex_);
+    const std::string text = std::exchange(waiting_, "");
+    lock.unlock();
+    if (text.empty() || stream_.is_none()) return;
+    stream_.attr("write")(to_str(text));
+    stream_.attr("flush")();
+  }
+
+ private:
+  nb::object stream_ = nb::module_::import_("sys").attr("stderr");
+  std::mutex mutex_;
+  std::string waiting_;
+};
+
+/// The job borrows its caller's memory, so however the wait ends, the job has ended first.
+void wait_for(const std::future<void>& job, std::stop_source& stop, Screen& screen) {
+  const auto is_done = [&] {
+    const nb::gil_scoped_release release;
+    return job.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+  };
+  try {
+    while (!is_done()) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      screen.show();
+    }
+  } catch (...) {
+    stop.request_stop();
+    while (!is_done()) {
+      if (PyErr_CheckSignals() != 0) PyErr_Clear();  // It is stopping already.
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+void Call::perform(const std::function<void(const Progress&)>& job) const {
+  Screen screen;
+  std::stop_source stop;
+  const auto work = [&, is_interactive = screen.is_interactive()] {
+    const Progress shown = text_progress([&](std::string_view text) { screen.write(text); }, is_interactive);
+    const auto check = [&] {
+      if (stop.stop_requested()) throw Stopped();
+    };
+    const Progress progress{[&](const std::string& text) { shown.note(with_keywords(text, names_)); },
+                            shown.step};
+    process_.perform(progress, [&](Progress allowed) {
+      allowed.step = [&, step = allowed.step](const Step& done) {
+        check();
+        step(done);
+      };
+      with_stop_token(stop.get_token(), [&] { job(allowed); });
+    });
+  };
+  std::future<void> done = std::async(std::launch::async, work);
+  wait_for(done, stop, screen);
+  screen.show();
+  try {
+    done.get();
+  } catch (const UsageError& failure) {
+    throw UsageError("{}", with_keywords(failure.what(), names_));
+  } catch (const ReadError&) {
+    throw;
+  } catch (const Error& failure) {
+    throw Error("{}", with_keywords(failure.what(), names_));
+  }
+}
+
+}  // namespace fieldmark

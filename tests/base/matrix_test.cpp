@@ -1,5 +1,9 @@
 #include "fieldmark/base/matrix.hpp"
 
+#include <algorithm>
+#include <limits>
+
+#include "fieldmark/base/order.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "support/matrices.hpp"
 #include "support/scratch.hpp"
@@ -51,6 +55,19 @@ TEST(Matrix, NormalizingLeavesZeroRowsAndSurvivesHugeOnes) {
   Matrix matrix{{3e30F, 4e30F}, {0, 0}};
   normalize_rows(matrix);
   EXPECT_TRUE(matrix.isApprox(Matrix{{0.6F, 0.8F}, {0, 0}}));
+}
+
+TEST(Order, IsThatOfAStableSort) {
+  Random random(4);
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  std::vector<float> values{0.0F, -0.0F, infinity, 0.0F, -infinity, 1e-42F, -1e-42F};
+  values.resize(1000);
+  for (float& value : std::span(values).subspan(7))
+    value = static_cast<float>(random.below(2) == 0 ? random.below(9) - 4 : 1e3 * random.normal());
+  Rows expected = all_rows(values.size());
+  std::ranges::stable_sort(expected, {}, [&](int position) { return values[position]; });
+  EXPECT_EQ(ascending_order(values), expected);
+  EXPECT_TRUE(ascending_order({}).empty());
 }
 
 }  // namespace

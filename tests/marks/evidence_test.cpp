@@ -59,7 +59,7 @@ TEST(Accuracy, SeparationIsTheShareOfPairsInOrder) {
       ++pairs;
     }
   }
-  EXPECT_DOUBLE_EQ(separation(scores, labels, 2), ordered / pairs);
+  EXPECT_DOUBLE_EQ(class_separations(scores, labels, 3)[2], ordered / pairs);
 }
 
 TEST(Prediction, ReasonsExplainTheLeadOverTheRunnerUp) {

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <set>
 
+#include "fieldmark/base/parallel.hpp"
 #include "fieldmark/marks/contest.hpp"
 #include "fieldmark/marks/controls.hpp"
 #include "fieldmark/marks/selection.hpp"
@@ -100,6 +102,28 @@ TEST(Selection, KeepsItsRulesOnRandomProblems) {
   }
 }
 
+TEST(Selection, ReachesTheOptimumOverManyBatchesOnAnyNumberOfThreads) {
+  Random random(5);
+  constexpr int classes = 100;
+  const Examples examples = cycling_examples(30 * classes, classes);
+  const Matrix scores = normal_matrix(8, examples.size(), random) +
+                        normal_matrix(8, classes, random)(Eigen::all, examples.labels);
+  SelectionRules rules{.marks = 2, .clash = [](int /*first*/, int /*second*/) { return false; }};
+  for (int label = 0; label < classes; ++label) rules.candidates.push_back({{label % 8}, {(label + 3) % 8}});
+  std::vector<double> shares;
+  const Matrix logits = class_scores(
+      select_marks(scores, examples, rules, [&](double share) { shares.push_back(share); }), scores);
+  EXPECT_TRUE(Vector(softmax(logits).rowwise().sum()).isApprox(Vector::Constant(classes, 30), 0.03F));
+  EXPECT_TRUE(std::ranges::is_sorted(shares) && shares.size() > 1 && shares.back() == 1);
+  with_threads(1,
+               [&] { EXPECT_TRUE(logits == class_scores(select_marks(scores, examples, rules), scores)); });
+
+  const Standings standings(logits);
+  const Eigen::Index last = examples.size() - 1;
+  EXPECT_NEAR(standings.opposition(0, last), std::log(logits.col(last).tail(classes - 1).array().exp().sum()),
+              1e-3);
+}
+
 TEST(Controls, BothLearnClassesThatNoPhraseNames) {
   World world;
   for (int label = 0; label < 3; ++label)
@@ -109,15 +133,15 @@ TEST(Controls, BothLearnClassesThatNoPhraseNames) {
   for (int label = 0; label < 3; ++label)
     world.show(label, 5, std::string(8, 'x').substr(label) + " " + std::string(8, 'x').substr(label));
   const std::vector<int> expected(world.labels.end() - 15, world.labels.end());
-  EXPECT_EQ(winners(probe_logits(learned, examples, world.vectors.bottomRows(15), 0)), expected);
+  EXPECT_EQ(winners(learn_probe(learned, examples, 0)(world.vectors.bottomRows(15))), expected);
 
   Random random(4);
   const auto random_directions = [&](std::span<const std::string> words) {
     EXPECT_THAT(words.front(), testing::MatchesRegex("a beast with [a-z]{7}"));
     return Matrix(normal_matrix(std::ssize(words), World::width, random).rowwise().normalized());
   };
-  EXPECT_EQ(winners(nonsense_logits(learned, examples, world.vectors.bottomRows(15), "a beast", 6,
-                                    random_directions)),
+  EXPECT_EQ(winners(learn_nonsense(learned, examples, "a beast", 6,
+                                   random_directions)(world.vectors.bottomRows(15))),
             expected);
 }
 

@@ -52,6 +52,20 @@ TEST(Duplicates, FindsCloseCopiesInALargeSet) {
   EXPECT_NEAR(count_individuals(set.vectors), 6000, 3);
 }
 
+TEST(Duplicates, TinyClassesAreNoBurstsButOneImageUnderTwoLabelsIsJoined) {
+  Planted set(30);
+  for (int label = 0; label < 40; ++label)
+    set.add(label,
+            (0.1F * normal_matrix(4, 30, set.random)).rowwise() + normal_matrix(1, 30, set.random).row(0));
+  set.add(1, Matrix(set.vectors.topRows(1)));
+  Rows originals = all_rows(set.labels.size());
+  originals.back() = 0;
+  const std::vector<int> individuals = find_individuals(set.vectors, {}, set.labels, originals, {});
+  EXPECT_EQ(individuals.back(), 0);
+  EXPECT_GT(std::ranges::max(individuals), 150);
+  EXPECT_LT(count_individuals(set.vectors), 50);
+}
+
 TEST(Duplicates, CombinesGivenIndividualsWithCopies) {
   Planted set(30);
   set.add_blob(0, 4);

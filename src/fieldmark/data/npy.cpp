@@ -21,6 +21,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t most_header_bytes = 65'535;
+constexpr std::size_t most_values = 10'000'000'000;
 constexpr std::size_t alignment = 64;
 
 struct Header {
@@ -89,6 +90,15 @@ Header parse_header(std::string_view dict) {
           parse_shape(value_of(dict, "shape"))};
 }
 
+Header take_header(std::string_view& bytes, bool any_rank) {
+  Header header = parse_header(take_dict(bytes));
+  if (!any_rank && header.shape.size() != 2)
+    throw Error("it holds a {}-D array, and a 2-D one is needed, with a row for each image",
+                header.shape.size());
+  if (header.shape.empty()) throw Error("it holds one number, and an array is needed");
+  return header;
+}
+
 /// Comes before any allocation, so that a header cannot ask for more memory than its file could fill. Gives
 /// the number of values.
 std::size_t checked_size(const std::vector<std::size_t>& shape, std::size_t value_size, std::size_t bytes) {
@@ -99,6 +109,7 @@ std::size_t checked_size(const std::vector<std::size_t>& shape, std::size_t valu
     if (length > bytes / value_size / size) throw Error("the file is cut short of its {} values", lengths);
     size *= length;
   }
+  if (size > most_values) throw Error("it has {} values, and the limit is 10 billion", lengths);
   if (size * value_size < bytes)
     throw Error("it holds more than its {} values; write one array to a file", lengths);
   return size;
@@ -153,11 +164,7 @@ NpyArray parse_npy(std::string_view bytes, bool any_rank) {
                                                                               {"u4", convert<std::uint32_t>},
                                                                               {"u8", convert<std::uint64_t>},
                                                                               {"b1", convert<std::uint8_t>}});
-  const Header header = parse_header(take_dict(bytes));
-  if (!any_rank && header.shape.size() != 2)
-    throw Error("it holds a {}-D array, and a 2-D one is needed, with a row for each image",
-                header.shape.size());
-  if (header.shape.empty()) throw Error("it holds one number, and an array is needed");
+  const Header header = take_header(bytes, any_rank);
   for (const auto& [type, read] : types) {
     if (type == header.type)
       return {{header.shape.begin(), header.shape.end()}, read(header, bytes), type == "u1"};
@@ -165,15 +172,34 @@ NpyArray parse_npy(std::string_view bytes, bool any_rank) {
   throw Error("its values are not plain floats or integers; save them with astype(\"float32\")");
 }
 
-NpyArray read_checked(const Path& file, bool any_rank) {
+/// Puts the file's name before any failure of `read`.
+auto read_mapped(const Path& file, const auto& read) {
   const MappedFile mapped(file);
   try {
-    NpyArray array = parse_npy(mapped.bytes(), any_rank);
-    check_finite(array.values);
-    return array;
+    return read(mapped.bytes());
+  } catch (const Error& failure) {
+    throw ReadError(file, failure.what());
+  }
+}
+
+NpyArray checked_npy(std::string_view bytes, bool any_rank) {
+  NpyArray array = parse_npy(bytes, any_rank);
+  check_finite(array.values);
+  return array;
+}
+
+/// What `read` gives. Its errors get the file's name.
+auto naming_file(const Path& file, const auto& read) {
+  try {
+    return read();
   } catch (const Error& failure) {
     throw Error("cannot read {}: {}", file.string(), failure.what());
   }
+}
+
+NpyArray read_checked(const Path& file, bool any_rank) {
+  const MappedFile mapped(file);
+  return naming_file(file, [&] { return checked_npy(mapped.bytes(), any_rank); });
 }
 
 /// Its size does not depend on `rows`, so it can be written again once they are known.
@@ -192,6 +218,31 @@ std::string header_for(std::int64_t rows, const std::vector<std::int64_t>& row_s
 }  // namespace
 
 Matrix read_npy(const Path& file) { return read_checked(file, false).values; }
+
+std::int64_t count_npy_rows(const Path& file) {
+  return read_mapped(file, [](std::string_view bytes) {
+    return static_cast<std::int64_t>(take_header(bytes, false).shape[0]);
+  });
+}
+
+SharedMatrix map_npy(const Path& file) {
+  const auto mapped = std::make_shared<const MappedFile>(file);
+  return naming_file(file, [&]() -> SharedMatrix {
+    std::string_view bytes = mapped->bytes();
+    const Header header = parse_header(take_dict(bytes));
+    // Sums are rounded by where a row lies, so the rows must lie as those of a copy would.
+    const bool is_aligned = (mapped->bytes().size() - bytes.size()) % alignof(std::max_align_t) == 0;
+    if (header.type != "f4" || header.big_endian || header.column_major || header.shape.size() != 2 ||
+        !is_aligned)
+      return checked_npy(mapped->bytes(), false).values;
+    checked_size(header.shape, sizeof(float), bytes.size());
+    SharedMatrix matrix({mapped, reinterpret_cast<const float*>(bytes.data())},
+                        static_cast<Eigen::Index>(header.shape[0]),
+                        static_cast<Eigen::Index>(header.shape[1]));
+    check_finite(matrix);
+    return matrix;
+  });
+}
 
 NpyArray read_npy_array(const Path& file) { return read_checked(file, true); }
 

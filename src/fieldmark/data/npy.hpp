@@ -6,12 +6,20 @@
 
 #include "fieldmark/base/files.hpp"
 #include "fieldmark/base/matrix.hpp"
+#include "fieldmark/base/shared_matrix.hpp"
 #include "fieldmark/base/staging.hpp"
 
 namespace fieldmark {
 
 /// A 2-D NumPy file of floats or integers, in either order. A value that is not finite is refused by row.
 Matrix read_npy(const Path& file);
+
+/// The rows of such a file, from its header alone.
+std::int64_t count_npy_rows(const Path& file);
+
+/// The same without a copy, where the file holds float32 in C order. It must not change while the result
+/// lives.
+SharedMatrix map_npy(const Path& file);
 
 struct NpyArray {
   std::vector<std::int64_t> shape;

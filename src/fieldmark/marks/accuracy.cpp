@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "fieldmark/base/order.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/random.hpp"
 
@@ -86,19 +87,28 @@ std::vector<Accuracy> measure_accuracy(const std::vector<std::vector<int>>& pred
   return accuracies;
 }
 
-double separation(std::span<const float> scores, std::span<const int> labels, int label) {
-  std::vector<float> inside;
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    if (labels[row] == label) inside.push_back(scores[row]);
+// By the Mann-Whitney sum of ranks, in which equal scores share their mean rank.
+std::vector<double> class_separations(std::span<const float> scores, std::span<const int> labels,
+                                      int class_count) {
+  const Rows order = ascending_order(scores);
+  std::vector<double> ranks(class_count);
+  std::vector<double> sizes(class_count);
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    do {
+      ++end;
+    } while (end < order.size() && scores[order[end]] == scores[order[first]]);
+    for (const int row : std::span(order).subspan(first, end - first)) {
+      ranks[labels[row]] += static_cast<double>(first + 1 + end) / 2;
+      ++sizes[labels[row]];
+    }
   }
-  std::ranges::sort(inside);
-  double higher = 0;
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    if (labels[row] == label) continue;
-    const auto ties = std::ranges::equal_range(inside, scores[row]);
-    higher += static_cast<double>(inside.end() - ties.end()) + static_cast<double>(ties.size()) / 2;
+  std::vector<double> separations(class_count);
+  for (int label = 0; label < class_count; ++label) {
+    const double size = sizes[label];
+    separations[label] =
+        (ranks[label] - size * (size + 1) / 2) / size / (static_cast<double>(order.size()) - size);
   }
-  return higher / static_cast<double>(inside.size()) / static_cast<double>(scores.size() - inside.size());
+  return separations;
 }
 
 }  // namespace fieldmark

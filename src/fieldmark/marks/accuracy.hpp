@@ -27,8 +27,9 @@ struct Accuracy {
 std::vector<Accuracy> measure_accuracy(const std::vector<std::vector<int>>& predictions,
                                        const Examples& examples, std::uint64_t seed);
 
-/// The chance that a row of the class scores higher than a row outside it: the area under the ROC curve.
-/// NaN if either side has none.
-double separation(std::span<const float> scores, std::span<const int> labels, int label);
+/// For each class, the chance that a row of it scores higher than a row outside it: the area under the ROC
+/// curve. NaN where either side has none.
+std::vector<double> class_separations(std::span<const float> scores, std::span<const int> labels,
+                                      int class_count);
 
 }  // namespace fieldmark

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fieldmark/marks/softmax.hpp"
+
 namespace fieldmark {
 namespace {
 
@@ -14,11 +16,13 @@ float quantile(std::vector<float> values, double share) {
 }  // namespace
 
 std::vector<bool> Appearance::unlike_every_class(const MatrixView& images) const {
-  const Matrix cosines = row_products(images, centres);
-  std::vector<bool> unlike(images.rows());
-  for (int row = 0; row < images.rows(); ++row)
-    unlike[row] = (1 - cosines.row(row).array() > reach.transpose().array()).all();
-  return unlike;
+  std::vector<char> unlike(images.rows());  // Threads cannot share a vector of bits.
+  each_batch(images.rows(), centres.rows(), [&](ExampleBatch batch) {
+    const Matrix cosines = row_products(images.middleRows(batch.first, batch.count), centres);
+    for (int row = 0; row < cosines.rows(); ++row)
+      unlike[batch.first + row] = (1 - cosines.row(row).array() > reach.transpose().array()).all() ? 1 : 0;
+  });
+  return {unlike.begin(), unlike.end()};
 }
 
 // Distances are to the centre of the class's other individuals, as a new image's would be. In units of the

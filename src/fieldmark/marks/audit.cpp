@@ -35,19 +35,21 @@ class SlotAudit {
         scores_(row_products(witness.vectors, take_rows(bank.vectors(), slot.phrases))),
         won_(winners(scores_.transpose())),
         shares_(examples_->class_means(take_rows(Matrix::Identity(scores_.cols(), scores_.cols()), won_))),
-        means_(examples_->class_means(scores_)) {}
+        means_(examples_->class_means(scores_)),
+        share_sums_(take_rows(shares_, peers).colwise().sum()),
+        mean_sums_(take_rows(means_, peers).colwise().sum()) {}
 
   [[nodiscard]] std::optional<ContextFinding> finding(int label, double tests) const {
-    const RowVector shares_elsewhere = elsewhere(shares_, label);
+    const RowVector shares_elsewhere = elsewhere(share_sums_, shares_.row(label));
     int own = 0;
     int usual = 0;
     const float share = shares_.row(label).maxCoeff(&own);
     shares_elsewhere.maxCoeff(&usual);
-    const RowVector means_elsewhere = elsewhere(means_, label);
+    const RowVector means_elsewhere = elsewhere(mean_sums_, means_.row(label));
     const float margin = means_(label, own) - means_(label, usual);
     const float swing = margin - (means_elsewhere[own] - means_elsewhere[usual]);
-    const double p_value = tests * std::exp(log_chance(share, take_rows(shares_, *peers_).col(own).mean(),
-                                                       examples_->class_sizes[label]));
+    const float usual_share = share_sums_[own] / static_cast<float>(peers_->size());
+    const double p_value = tests * std::exp(log_chance(share, usual_share, examples_->class_sizes[label]));
     if (text(own).empty() || share - shares_elsewhere[own] < least_gap || margin < least_margin ||
         swing < least_swing || p_value > false_alarm_rate) {
       return std::nullopt;
@@ -67,9 +69,8 @@ class SlotAudit {
   }
 
  private:
-  [[nodiscard]] RowVector elsewhere(const Matrix& values, int label) const {
-    return (take_rows(values, *peers_).colwise().sum() - values.row(label)) /
-           static_cast<float>(peers_->size() - 1);
+  [[nodiscard]] RowVector elsewhere(const RowVector& sums, const RowVector& own) const {
+    return (sums - own) / static_cast<float>(peers_->size() - 1);
   }
 
   [[nodiscard]] std::string text(int value) const {
@@ -98,6 +99,8 @@ class SlotAudit {
   std::vector<int> won_;
   Matrix shares_;
   Matrix means_;
+  RowVector share_sums_;  ///< Over the peers, as is the next.
+  RowVector mean_sums_;
 };
 
 }  // namespace

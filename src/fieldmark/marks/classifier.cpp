@@ -5,6 +5,27 @@
 #include "fieldmark/marks/softmax.hpp"
 
 namespace fieldmark {
+namespace {
+
+/// Each class's marks as one direction.
+struct Hyperplanes {
+  Hyperplanes(const Classifier& classifier, Eigen::Index width)
+      : directions(Matrix::Zero(std::ssize(classifier), width)), biases(classifier.size()) {
+    for (int label = 0; label < directions.rows(); ++label) {
+      biases[label] = classifier[label].bias;
+      for (const Mark& mark : classifier[label].marks) directions.row(label) += mark.weight * mark.vector;
+    }
+  }
+
+  [[nodiscard]] Matrix scores(const MatrixView& images) const {
+    return row_products(directions, images).colwise() + biases;
+  }
+
+  Matrix directions;
+  Vector biases;
+};
+
+}  // namespace
 
 // A phrase that both classes have counts once, whichever way each of them words it, and so does one
 // that has a mark for each template.
@@ -28,28 +49,25 @@ std::vector<Reason> reasons_for(const Prediction& prediction, const Classifier& 
 }
 
 Matrix class_scores(const Classifier& classifier, const MatrixView& images) {
-  Matrix directions = Matrix::Zero(std::ssize(classifier), images.cols());
-  Vector biases(classifier.size());
-  for (int label = 0; label < directions.rows(); ++label) {
-    biases[label] = classifier[label].bias;
-    for (const Mark& mark : classifier[label].marks) directions.row(label) += mark.weight * mark.vector;
-  }
-  return row_products(directions, images).colwise() + biases;
+  return Hyperplanes(classifier, images.cols()).scores(images);
 }
 
 std::vector<Prediction> predict(const Classifier& classifier, const MatrixView& images) {
-  const Matrix scores = class_scores(classifier, images);
-  const Matrix probabilities = softmax(scores);
+  const Hyperplanes hyperplanes(classifier, images.cols());
   std::vector<Prediction> predictions(images.rows());
-  for (int row = 0; row < images.rows(); ++row) {
-    Prediction& prediction = predictions[row];
-    Vector own = scores.col(row);
-    const float best = own.maxCoeff(&prediction.label);
-    own[prediction.label] = std::numeric_limits<float>::lowest();
-    prediction.lead = best - own.maxCoeff(&prediction.runner_up);
-    prediction.probability = probabilities(prediction.label, row);
-    prediction.runner_up_probability = probabilities(prediction.runner_up, row);
-  }
+  each_batch(images.rows(), std::ssize(classifier), [&](ExampleBatch batch) {
+    const Matrix scores = hyperplanes.scores(images.middleRows(batch.first, batch.count));
+    const Matrix probabilities = softmax(scores);
+    for (int column = 0; column < batch.count; ++column) {
+      Prediction& prediction = predictions[batch.first + column];
+      Vector own = scores.col(column);
+      const float best = own.maxCoeff(&prediction.label);
+      own[prediction.label] = std::numeric_limits<float>::lowest();
+      prediction.lead = best - own.maxCoeff(&prediction.runner_up);
+      prediction.probability = probabilities(prediction.label, column);
+      prediction.runner_up_probability = probabilities(prediction.runner_up, column);
+    }
+  });
   return predictions;
 }
 

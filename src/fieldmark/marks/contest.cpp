@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fieldmark/base/order.hpp"
 #include "fieldmark/marks/small_system.hpp"
 #include "fieldmark/marks/softmax.hpp"
 
@@ -29,14 +30,16 @@ struct Sample {
 
 /// The class's examples and the outsiders that come closest to it. Of the far ones, which matter only if a
 /// change goes badly wrong, an even sample stands for the rest.
-Sample close_examples(const RowVector& odds, const Examples& examples, int label) {
+Sample close_examples(const RowVector& odds_against, const Examples& examples, int label) {
+  const auto is_own = [&](int row) { return examples.labels[row] == label; };
   Sample sample;
-  Rows outsiders;
-  for (int row = 0; row < examples.size(); ++row)
-    (examples.labels[row] == label ? sample.rows : outsiders).push_back(row);
+  for (int row = 0; row < examples.size(); ++row) {
+    if (is_own(row)) sample.rows.push_back(row);
+  }
+  Rows outsiders = ascending_order(std::span(odds_against.data(), odds_against.size()));
+  std::erase_if(outsiders, is_own);
   const std::size_t quota = std::max<std::size_t>(250, 2 * sample.rows.size());
   const std::size_t near = std::min(quota, outsiders.size());
-  std::ranges::stable_sort(outsiders, std::greater(), [&](int row) { return odds[row]; });
   sample.rows.insert(sample.rows.end(), outsiders.begin(), outsiders.begin() + near);
   sample.stand_for.assign(sample.rows.size(), 1);
   const std::size_t stride = std::max<std::size_t>(1, 2 * (outsiders.size() - near) / quota);
@@ -47,11 +50,8 @@ Sample close_examples(const RowVector& odds, const Examples& examples, int label
   return sample;
 }
 
-}  // namespace
-
-Standings::Standings(Matrix class_logits)
-    : logits(std::move(class_logits)), opposition(logits.rows(), logits.cols()) {
-  // Subtracting a class's term from the total is exact enough for all but the winner, whose term is left out.
+// Subtracting a class's term from the total is exact enough for all but the winner, whose term is left out.
+void find_opposition(const MatrixView& logits, Eigen::Ref<Matrix> opposition) {
   const std::vector<int> best = winners(logits);
   Matrix others = logits;
   for (int row = 0; row < logits.cols(); ++row)
@@ -63,6 +63,16 @@ Standings::Standings(Matrix class_logits)
         total.array() + (1 - (logits.row(label) - total).array().max(least_logit).exp().min(0.5F)).log();
   }
   for (int row = 0; row < logits.cols(); ++row) opposition(best[row], row) = without_best[row];
+}
+
+}  // namespace
+
+Standings::Standings(Matrix class_logits)
+    : logits(std::move(class_logits)), opposition(logits.rows(), logits.cols()) {
+  each_batch(logits.cols(), logits.rows(), [&](ExampleBatch batch) {
+    find_opposition(logits.middleCols(batch.first, batch.count),
+                    opposition.middleCols(batch.first, batch.count));
+  });
 }
 
 void Fit::add(int phrase) {
@@ -83,7 +93,7 @@ bool Fit::remove_negative() {
   return true;
 }
 
-Matrix features_of(const Matrix& scores, std::span<const int> phrases) {
+Matrix features_of(const MatrixView& scores, std::span<const int> phrases) {
   Matrix features(phrases.size() + 1, scores.cols());
   features.row(0).setOnes();
   for (int index = 0; index < std::ssize(phrases); ++index)
@@ -95,7 +105,7 @@ Contest::Contest(const Matrix& scores, std::span<const int> phrases, const Stand
                  const Examples& examples, int label, float ridge)
     : ridge_(ridge) {
   const Sample sample =
-      close_examples(standings.logits.row(label) - standings.opposition.row(label), examples, label);
+      close_examples(standings.opposition.row(label) - standings.logits.row(label), examples, label);
   scores_ = scores(phrases, sample.rows);
   offsets_ = standings.opposition(label, sample.rows);
   weights_ = examples.weights(sample.rows)
@@ -122,6 +132,10 @@ RowVector Contest::odds(const Matrix& features, const Vector& parameters) const 
   return combine(parameters.transpose(), features) - offsets_;
 }
 
+Matrix Contest::inverse_hessian(const Matrix& features, const RowVector& curvature) const {
+  return penalised_inverse(hessian_of(features, curvature), ridge_);
+}
+
 Vector Contest::minimise(const Matrix& features, Vector parameters) const {
   const auto pull = [&](const Vector& at) -> Vector {
     return penalty_gradient(at.transpose(), ridge_).transpose();
@@ -131,7 +145,7 @@ Vector Contest::minimise(const Matrix& features, Vector parameters) const {
   for (int iteration = 0; iteration < 30; ++iteration) {
     const auto [slope, curvature] = derivatives(odds(features, parameters));
     const Vector gradient = features.lazyProduct(slope.transpose()) + pull(parameters);
-    Vector step = -inverse_hessian(features, curvature, ridge_).lazyProduct(gradient);
+    Vector step = -inverse_hessian(features, curvature).lazyProduct(gradient);
     if (-step.dot(gradient) < 2e-3 * current) break;
     double next = objective(parameters + step);
     for (int halvings = 0; next > current && halvings < 20; ++halvings) {
@@ -149,7 +163,7 @@ double Contest::leave_one_out_loss(const Matrix& features, const Vector& paramet
   const RowVector fitted = odds(features, parameters);
   const auto [slope, curvature] = derivatives(fitted);
   const RowVector reach =
-      quadratic_forms(inverse_hessian(features, curvature, ridge_), features).cwiseProduct(copies_);
+      quadratic_forms(inverse_hessian(features, curvature), features).cwiseProduct(copies_);
   return loss(fitted.array() +
               reach.array() * slope.array() / (1 - reach.array() * curvature.array()).max(0.05F));
 }
@@ -168,7 +182,7 @@ Vector Contest::promises(const Fit& fitted) const {
   const Matrix features = features_of(scores_, fitted.phrases);
   const auto [slope, curvature] = derivatives(odds(features, fitted.parameters));
   const Matrix overlaps = row_products(features * curvature.asDiagonal(), scores_);
-  const RowVector explained = quadratic_forms(inverse_hessian(features, curvature, ridge_), overlaps);
+  const RowVector explained = quadratic_forms(inverse_hessian(features, curvature), overlaps);
   Vector promises(scores_.rows());
   for (int phrase = 0; phrase < scores_.rows(); ++phrase) {
     const float pull = std::max(-scores_.row(phrase).dot(slope), 0.0F);

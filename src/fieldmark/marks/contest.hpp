@@ -20,7 +20,7 @@ struct Fit {
 };
 
 /// A row of ones, then the rows of `scores` for `phrases`.
-Matrix features_of(const Matrix& scores, std::span<const int> phrases);
+Matrix features_of(const MatrixView& scores, std::span<const int> phrases);
 
 /// Where the whole classifier stands: a row per class and a column per example.
 struct Standings {
@@ -54,6 +54,7 @@ class Contest {
   [[nodiscard]] Derivatives derivatives(const RowVector& odds) const;
   [[nodiscard]] double loss(const RowVector& odds) const;
   [[nodiscard]] RowVector odds(const Matrix& features, const Vector& parameters) const;
+  [[nodiscard]] Matrix inverse_hessian(const Matrix& features, const RowVector& curvature) const;
   [[nodiscard]] Vector minimise(const Matrix& features, Vector parameters) const;
   [[nodiscard]] double leave_one_out_loss(const Matrix& features, const Vector& parameters) const;
 

@@ -1,22 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
+#include "fieldmark/base/progress.hpp"
 #include "fieldmark/marks/examples.hpp"
 #include "fieldmark/marks/senses.hpp"
 
 namespace fieldmark {
 
-// Two classifiers to hold the marks against. Each learns from `vectors` and gives logits: a row per class and
-// a column per row of `unseen`.
+/// A classifier to hold the marks against. It gives logits: a row per class and a column per image.
+using ControlClassifier = std::function<Matrix(const MatrixView&)>;
 
 /// The same selection from made-up words, with no truth rule: what accuracy alone is worth.
-Matrix nonsense_logits(const MatrixView& vectors, const Examples& examples, const MatrixView& unseen,
-                       const std::string& subject, int marks, const EmbedPhrases& embed);
+ControlClassifier learn_nonsense(const MatrixView& vectors, const Examples& examples,
+                                 const std::string& subject, int marks, const EmbedPhrases& embed,
+                                 const Progress& progress = {});
 
 /// Logistic regression on the whole vectors, with its penalty tuned on a part of `vectors`: the ceiling.
-Matrix probe_logits(const MatrixView& vectors, const Examples& examples, const MatrixView& unseen,
-                    std::uint64_t seed);
+ControlClassifier learn_probe(const MatrixView& vectors, const Examples& examples, std::uint64_t seed,
+                              const Progress& progress = {});
 
 }  // namespace fieldmark

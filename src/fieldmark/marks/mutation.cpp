@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "fieldmark/base/parallel.hpp"
+
 namespace fieldmark {
 namespace {
 
@@ -101,12 +103,13 @@ std::vector<std::string> qualifiers_for(const Slot& slot, const std::string& val
 
 std::vector<Phrase> mutate(const PhraseBank& bank, const Support& support,
                            const std::vector<Confusion>& confusions, int budget) {
+  std::vector<std::vector<Family>> by_class(confusions.size());
+  parallel_for(confusions.size(),
+               [&](int place) { by_class[place] = proposals(bank, support, confusions[place]); });
   std::vector<std::pair<std::size_t, Family>> queue;  // Each with its turn.
-  for (const Confusion& confusion : confusions) {
-    std::size_t turn = 0;
-    for (Family& family : proposals(bank, support, confusion)) {
-      queue.emplace_back(turn++, std::move(family));
-    }
+  for (std::vector<Family>& families : by_class) {
+    for (std::size_t turn = 0; turn < families.size(); ++turn)
+      queue.emplace_back(turn, std::move(families[turn]));
   }
   std::ranges::stable_sort(queue, {}, [](const auto& entry) { return entry.first; });
   std::vector<Phrase> mutants;

@@ -14,13 +14,20 @@ class ScaleModel : public LinearModel {
  public:
   explicit ScaleModel(const Matrix& scores) : scores_(&scores) {}
 
-  [[nodiscard]] Matrix logits(const Matrix& parameters) const override { return parameters(0, 1) * *scores_; }
-
-  [[nodiscard]] Matrix pull_back(const Matrix& gradient) const override {
-    return Matrix{{0.0F, gradient.cwiseProduct(*scores_).sum()}};
+  [[nodiscard]] Matrix logits(const Matrix& parameters, ExampleBatch batch) const override {
+    return parameters(0, 1) * scores_->middleCols(batch.first, batch.count);
   }
 
-  [[nodiscard]] std::function<Matrix(const Matrix&)> preconditioner(const Matrix& /*curvature*/,
+  [[nodiscard]] Matrix pull_back(const Matrix& gradient, ExampleBatch batch) const override {
+    const Matrix scores = scores_->middleCols(batch.first, batch.count);
+    return Matrix{{0.0F, gradient.cwiseProduct(scores).sum()}};
+  }
+
+  [[nodiscard]] Matrix hessian_parts(const Matrix& /*curvature*/, ExampleBatch /*batch*/) const override {
+    return {};
+  }
+
+  [[nodiscard]] std::function<Matrix(const Matrix&)> preconditioner(const Matrix& /*parts*/,
                                                                     float /*ridge*/) const override {
     return [](const Matrix& residual) { return residual; };
   }

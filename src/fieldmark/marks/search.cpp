@@ -1,10 +1,11 @@
 #include "fieldmark/marks/search.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/stopwatch.hpp"
-#include "fieldmark/base/tally.hpp"
 #include "fieldmark/marks/mutation.hpp"
 #include "fieldmark/marks/proposals.hpp"
 #include "fieldmark/marks/selection.hpp"
@@ -28,9 +29,8 @@ float merit(const PhraseBank& bank, int phrase, float contrast, const SearchOpti
 }
 
 /// The classes with the most probability lost first.
-std::vector<Confusion> confusions(const Matrix& logits, const Examples& examples,
-                                  const Vocabulary& vocabulary) {
-  Matrix given = examples.class_means(softmax(logits).transpose());
+std::vector<Confusion> confusions(Matrix logits, const Examples& examples, const Vocabulary& vocabulary) {
+  Matrix given = examples.class_means(softmax(std::move(logits)).transpose());
   given.diagonal().setZero();
   std::vector<Confusion> confused(examples.class_count);
   for (int label = 0; label < examples.class_count; ++label) {
@@ -46,31 +46,34 @@ std::vector<Confusion> confusions(const Matrix& logits, const Examples& examples
 class Search {
  public:
   Search(Witness whole, const Vocabulary& vocabulary, const Senses& senses, const SearchOptions& options,
-         const SearchAids& aids)
+         const SearchAids& aids, const Progress& progress)
       : vocabulary_(&vocabulary),
         senses_(&senses),
         options_(options),
         aids_(&aids),
+        progress_(&progress),
         bank_(vocabulary, senses.phrases),
         witnesses_(std::move(whole), bank_, vocabulary, senses),
-        support_(measure_support()),
+        support_(bank_, witnesses_, vocabulary.subject_of_class, static_cast<float>(options.strictness)),
         budget_(options.budget),
         found_{.context = audit_context(bank_, witnesses_)} {}
 
   /// The vocabulary as it is, two generations of mutants, a language model's proposals, and then other
   /// wordings of all that holds.
-  FoundMarks run(const Progress& progress) {
-    Tally tally(progress, "Searching for marks", 4);
+  FoundMarks run() {
+    report(0);
     select(Generation::Stage::vocabulary);
     for (const int allowance : {budget_ / 4, budget_ / 8}) {
-      tally.add(1);
+      ++steps_done_;
       if (!vocabulary_->fixed) breed(allowance);
     }
-    tally.add(1);
+    ++steps_done_;
     if (aids_->adviser != nullptr) take_advice();
-    if (const auto wordings = reword(bank_, rules_, vocabulary_->fixed, budget_); !wordings.empty())
+    if (const auto wordings = reword(bank_, rules_, vocabulary_->fixed, budget_); !wordings.empty()) {
       select(Generation::Stage::wording, wordings);
-    tally.add(1);
+    } else {
+      report(1);
+    }
     found_.classifier = classifier();
     return found_;
   }
@@ -78,20 +81,31 @@ class Search {
  private:
   [[nodiscard]] const Examples& examples() const { return witnesses_.whole().examples; }
 
-  [[nodiscard]] Support measure_support() const {
-    return {bank_, witnesses_, vocabulary_->subject_of_class, static_cast<float>(options_.strictness)};
+  void report(double share_of_step) const {
+    progress_->step({"Searching for marks", std::lround(25 * (steps_done_ + share_of_step)), 100});
   }
 
-  [[nodiscard]] std::vector<Confusion> confused() const {
-    return confusions(class_scores(selected_, scores_), examples(), *vocabulary_);
+  /// The selection uses up the scores of all phrases, so those of the marks are worked out again.
+  [[nodiscard]] Matrix logits() const {
+    std::vector<Selected> renumbered = selected_;
+    std::map<int, int> places;
+    Rows used;
+    for (Selected& marks : renumbered) {
+      for (int& wording : marks.phrases) {
+        const auto [place, is_new] = places.try_emplace(wording, used.size());
+        if (is_new) used.push_back(wording);
+        wording = place->second;
+      }
+    }
+    return class_scores(renumbered, row_products(take_rows(vectors_, used), witnesses_.whole().vectors));
   }
 
   void breed(int allowance) {
-    const auto mutants = mutate(bank_, support_, confused(), allowance);
+    const auto mutants = mutate(bank_, support_, confused_, allowance);
     if (mutants.empty()) return;
     budget_ -= static_cast<int>(mutants.size());
     bank_.add(mutants);
-    support_ = measure_support();
+    support_.follow_bank();
     select(Generation::Stage::mutation);
   }
 
@@ -105,10 +119,10 @@ class Search {
     const int limit = bank_.size() + most_prompts;
     for (int round = 0, idle = 0; round < most_rounds && idle < patience && bank_.size() < limit; ++round) {
       const double before = found_.history.back().loss;
-      if (const auto slots = proposer.propose(bank_, support_, confused()); !slots.empty()) {
+      if (const auto slots = proposer.propose(bank_, support_, confused_); !slots.empty()) {
         bank_.add_proposals(slots);
         witnesses_.follow(bank_);
-        support_ = measure_support();
+        support_.follow_bank();
         select(Generation::Stage::proposal);
       }
       idle = found_.history.back().loss < (1 - clear_gain) * before ? 0 : idle + 1;
@@ -128,11 +142,19 @@ class Search {
     std::ranges::transform(others, prompts.begin(), &Wording::prompt);
     vectors_ = bank_.vectors();
     if (!others.empty()) append_rows(vectors_, senses_->phrases(prompts));
-    scores_ = row_products(vectors_, witnesses_.whole().vectors);
+    Matrix scores = row_products(vectors_, witnesses_.whole().vectors);
+    averages_.resize(scores.rows());
+    const float total = examples().weights.sum();
+    for (int wording = 0; wording < scores.rows(); ++wording)
+      averages_[wording] = scores.row(wording).dot(examples().weights) / total;
     if (others.empty()) rules_ = rules();  // Other wordings leave the bank as it was.
-    selected_ = select_marks(scores_, examples(), with_wordings(rules_, others, bank_.size()));
-    found_.record(stage, static_cast<int>(wordings_.size()), class_scores(selected_, scores_), examples(),
-                  texts());
+    // The number of a language model's rounds is not known, so they count for nothing.
+    const double worth = stage == Generation::Stage::proposal ? 0 : 1;
+    selected_ = select_marks(std::move(scores), examples(), with_wordings(rules_, others, bank_.size()),
+                             [&](double share) { report(worth * share); });
+    Matrix reached = logits();
+    found_.record(stage, static_cast<int>(wordings_.size()), reached, examples(), texts());
+    if (others.empty()) confused_ = confusions(std::move(reached), examples(), *vocabulary_);
     if (aids_->checkpoint) aids_->checkpoint(classifier());
   }
 
@@ -179,7 +201,7 @@ class Search {
             .kind = bank_.slot_of(phrase).kind,
             .prompt = prompt,
             .weight = weight,
-            .average = scores_.row(wording).dot(examples().weights) / examples().weights.sum(),
+            .average = averages_[wording],
             .vector = vectors_.row(wording),
             .contrast = bank_.contrast(phrase),
             .support = support_.share(label, phrase),
@@ -204,26 +226,30 @@ class Search {
   const Senses* senses_;
   SearchOptions options_;
   const SearchAids* aids_;
+  const Progress* progress_;
+  int steps_done_ = 0;  ///< Of the four in `run`.
   PhraseBank bank_;
   Witnesses witnesses_;
   Support support_;
   int budget_;
   SelectionRules rules_;
-  // The selection knows prompts by their place in `wordings_`, which is also their row in the two matrices.
+  // The selection knows prompts by their place in `wordings_`, which is also their row in the next two.
   std::vector<Wording> wordings_;
   Matrix vectors_;
-  Matrix scores_;  ///< A column per example.
+  Vector averages_;  ///< Over the examples.
   std::vector<Selected> selected_;
+  std::vector<Confusion> confused_;
   FoundMarks found_;
 };
 
 }  // namespace
 
-FoundMarks find_marks(const MatrixView& vectors, const Examples& examples, const Vocabulary& vocabulary,
+FoundMarks find_marks(Matrix vectors, const Examples& examples, const Vocabulary& vocabulary,
                       const Senses& senses, const SearchOptions& options, const Progress& progress,
                       const SearchAids& aids) {
   const Stopwatch stopwatch;
-  FoundMarks found = Search({examples, vectors}, vocabulary, senses, options, aids).run(progress);
+  FoundMarks found =
+      Search({examples, std::move(vectors)}, vocabulary, senses, options, aids, progress).run();
   found.seconds = stopwatch.seconds();
   return found;
 }

@@ -8,7 +8,7 @@ namespace fieldmark {
 
 /// Finds marks for any grouping of rows: classes, subclasses or the levels of a factor. `vectors` has a unit
 /// vector for each example, and every class has some. Samples are the first rows of each class.
-FoundMarks find_marks(const MatrixView& vectors, const Examples& examples, const Vocabulary& vocabulary,
+FoundMarks find_marks(Matrix vectors, const Examples& examples, const Vocabulary& vocabulary,
                       const Senses& senses, const SearchOptions& options, const Progress& progress = {},
                       const SearchAids& aids = {});
 

@@ -19,41 +19,56 @@ constexpr int tries = 5;  // Of the candidates that promise most, this many are 
 /// Logits from a few phrases per class.
 class MarkModel : public LinearModel {
  public:
-  MarkModel(const Matrix& scores, const std::vector<Fit>& fits) {
-    for (const Fit& fit : fits) {
-      features_.push_back(features_of(scores, fit.phrases));
-      width_ = std::max(width_, features_.back().rows());
-    }
+  MarkModel(const Matrix& scores, const std::vector<Fit>& fits) : scores_(&scores), fits_(&fits) {
+    for (const Fit& fit : fits) width_ = std::max(width_, fit.parameters.size());
   }
 
-  [[nodiscard]] Matrix parameters(const std::vector<Fit>& fits) const {
-    Matrix parameters = Matrix::Zero(std::ssize(fits), width_);
-    for (int label = 0; label < parameters.rows(); ++label) {
-      parameters.row(label).head(fits[label].parameters.size()) = fits[label].parameters;
-    }
+  [[nodiscard]] Matrix parameters() const {
+    Matrix parameters = Matrix::Zero(std::ssize(*fits_), width_);
+    for (int label = 0; label < parameters.rows(); ++label)
+      parameters.row(label).head(width_of(label)) = (*fits_)[label].parameters;
     return parameters;
   }
 
-  [[nodiscard]] Matrix logits(const Matrix& parameters) const override {
-    Matrix logits = Matrix::Zero(parameters.rows(), features_.front().cols());
-    each_feature(
-        [&](int label, int index, auto feature) { logits.row(label) += parameters(label, index) * feature; });
+  [[nodiscard]] Matrix logits(const Matrix& parameters, ExampleBatch batch) const override {
+    const MatrixView scores = scores_in(batch);
+    Matrix logits(parameters.rows(), batch.count);
+    for (int label = 0; label < logits.rows(); ++label) {
+      logits.row(label).setConstant(parameters(label, 0));
+      for (int index = 1; const int phrase : (*fits_)[label].phrases)
+        logits.row(label) += parameters(label, index++) * scores.row(phrase);
+    }
     return logits;
   }
 
-  [[nodiscard]] Matrix pull_back(const Matrix& gradient) const override {
+  [[nodiscard]] Matrix pull_back(const Matrix& gradient, ExampleBatch batch) const override {
+    const MatrixView scores = scores_in(batch);
+    const RowVector ones = RowVector::Ones(batch.count);
     Matrix pulled = Matrix::Zero(gradient.rows(), width_);
-    each_feature(
-        [&](int label, int index, auto feature) { pulled(label, index) = feature.dot(gradient.row(label)); });
+    for (int label = 0; label < pulled.rows(); ++label) {
+      pulled(label, 0) = ones.dot(gradient.row(label));
+      for (int index = 1; const int phrase : (*fits_)[label].phrases)
+        pulled(label, index++) = scores.row(phrase).dot(gradient.row(label));
+    }
     return pulled;
   }
 
-  [[nodiscard]] std::function<Matrix(const Matrix&)> preconditioner(const Matrix& curvature,
+  /// Each class's own Hessian, one below the other.
+  [[nodiscard]] Matrix hessian_parts(const Matrix& curvature, ExampleBatch batch) const override {
+    Matrix parts = Matrix::Zero(curvature.rows() * width_, width_);
+    for (int label = 0; label < curvature.rows(); ++label) {
+      parts.block(label * width_, 0, width_of(label), width_of(label)) =
+          hessian_of(features_of(scores_in(batch), (*fits_)[label].phrases), curvature.row(label));
+    }
+    return parts;
+  }
+
+  [[nodiscard]] std::function<Matrix(const Matrix&)> preconditioner(const Matrix& parts,
                                                                     float penalty) const override {
-    std::vector<Matrix> inverses(features_.size());
-    parallel_for(features_.size(), [&](int label) {
-      inverses[label] = inverse_hessian(features_[label], curvature.row(label), penalty);
-    });
+    std::vector<Matrix> inverses(fits_->size());
+    for (int label = 0; label < std::ssize(inverses); ++label)
+      inverses[label] =
+          penalised_inverse(parts.block(label * width_, 0, width_of(label), width_of(label)), penalty);
     return [inverses = std::move(inverses)](Matrix residual) {
       for (int label = 0; label < residual.rows(); ++label) {
         auto used = residual.row(label).head(inverses[label].rows());
@@ -64,18 +79,13 @@ class MarkModel : public LinearModel {
   }
 
  private:
-  void each_feature(const auto& visit) const {
-    const auto visit_class = [&](int label) {
-      for (int index = 0; index < features_[label].rows(); ++index)
-        visit(label, index, features_[label].row(index));
-    };
-    constexpr std::size_t worth_threads = 100'000;
-    if (features_.size() * features_.front().cols() > worth_threads)
-      return parallel_for(features_.size(), visit_class);
-    for (int label = 0; label < std::ssize(features_); ++label) visit_class(label);
+  [[nodiscard]] Eigen::Index width_of(int label) const { return (*fits_)[label].parameters.size(); }
+  [[nodiscard]] MatrixView scores_in(ExampleBatch batch) const {
+    return scores_->middleCols(batch.first, batch.count);
   }
 
-  std::vector<Matrix> features_;
+  const Matrix* scores_;
+  const std::vector<Fit>* fits_;
   Eigen::Index width_ = 1;
 };
 
@@ -141,34 +151,28 @@ class Moves {
   std::span<const Candidate> candidates_;
 };
 
+using Move = std::function<Fit(const Moves&, const Fit&)>;
+
 class Selector {
  public:
-  Selector(const Matrix& scores, const Examples& examples, const SelectionRules& rules)
-      : examples_(&examples), rules_(&rules), means_(scores.rowwise().mean()), fits_(examples.class_count) {
+  Selector(Matrix scores, const Examples& examples, const SelectionRules& rules)
+      : examples_(&examples),
+        rules_(&rules),
+        means_(scores.rowwise().mean()),
+        scores_(std::move(scores)),
+        fits_(examples.class_count) {
     // One scale for all phrases, so that the ridge means the same with any encoder.
-    scores_ = scores.colwise() - means_;
+    for (Eigen::Index phrase = 0; phrase < scores_.rows(); ++phrase)
+      scores_.row(phrase).array() -= means_[phrase];
     scale_ = scores_.size() == 0 ? 1 : std::max(std::sqrt(scores_.cwiseAbs2().mean()), 1e-6F);
     scores_ /= scale_;
     refit();
   }
 
   /// Lets every class make `move`, then fits all weights together. False if no class changed its marks.
-  bool round(const std::function<Fit(const Moves&, const Fit&)>& move) {
-    const MarkModel model(scores_, fits_);
-    const Standings standings(model.logits(model.parameters(fits_)));
+  bool round(const Move& move) {
     const std::vector<Fit> before = fits_;
-    parallel_for(fits_.size(), [&](int label) {
-      if (examples_->class_sizes[label] == 0) return;
-      std::vector<int> phrases;
-      for (const Candidate& candidate : rules_->candidates[label]) phrases.push_back(candidate.phrase);
-      const Contest contest(scores_, phrases, standings, *examples_, label, ridge);
-      Fit fit = fits_[label];
-      for (int& phrase : fit.phrases)
-        phrase = static_cast<int>(std::ranges::find(phrases, phrase) - phrases.begin());
-      fit = move(Moves(contest, *rules_, label), contest.fit(fit));
-      fit.phrases = take(phrases, fit.phrases);
-      fits_[label] = std::move(fit);
-    });
+    move_each(move);
     refit();
     return !std::ranges::equal(before, fits_, std::ranges::is_permutation, &Fit::phrases, &Fit::phrases);
   }
@@ -186,10 +190,27 @@ class Selector {
   }
 
  private:
+  void move_each(const Move& move) {
+    const MarkModel model(scores_, fits_);
+    const Standings standings(all_logits(model, model.parameters(), *examples_));
+    parallel_for(fits_.size(), [&](int label) {
+      if (examples_->class_sizes[label] == 0) return;
+      std::vector<int> phrases;
+      for (const Candidate& candidate : rules_->candidates[label]) phrases.push_back(candidate.phrase);
+      const Contest contest(scores_, phrases, standings, *examples_, label, ridge);
+      Fit fit = fits_[label];
+      for (int& phrase : fit.phrases)
+        phrase = static_cast<int>(std::ranges::find(phrases, phrase) - phrases.begin());
+      fit = move(Moves(contest, *rules_, label), contest.fit(fit));
+      fit.phrases = take(phrases, fit.phrases);
+      fits_[label] = std::move(fit);
+    });
+  }
+
   void refit() {
     for (bool changed = true; changed;) {
       const MarkModel model(scores_, fits_);
-      const Matrix parameters = fit_softmax(model, *examples_, ridge, model.parameters(fits_));
+      const Matrix parameters = fit_softmax(model, *examples_, ridge, model.parameters());
       changed = false;
       for (int label = 0; label < parameters.rows(); ++label) {
         fits_[label].parameters = parameters.row(label).head(fits_[label].parameters.size());
@@ -208,15 +229,17 @@ class Selector {
 
 }  // namespace
 
-std::vector<Selected> select_marks(const Matrix& scores, const Examples& examples,
-                                   const SelectionRules& rules) {
-  Selector selector(scores, examples, rules);
-
-  for (int round = 0; round < rules.marks && selector.round(&Moves::grow);) ++round;
+std::vector<Selected> select_marks(Matrix scores, const Examples& examples, const SelectionRules& rules,
+                                   const std::function<void(double)>& report) {
+  Selector selector(std::move(scores), examples, rules);
+  const double rounds = rules.marks + swap_rounds + 1;
+  for (int round = 0; round < rules.marks && selector.round(&Moves::grow);) report(++round / rounds);
   const auto improve = [](const Moves& moves, const Fit& fit) { return moves.grow(moves.swap(fit)); };
-  for (int round = 0; round < swap_rounds && selector.round(improve);) ++round;
+  for (int round = 0; round < swap_rounds && selector.round(improve);)
+    report((rules.marks + ++round) / rounds);
   while (selector.round(&Moves::prune)) {
   }
+  report(1);
   return selector.result();
 }
 

@@ -27,9 +27,11 @@ struct SelectionRules {
 };
 
 /// Chooses each class's marks and their weights. `scores` has a row per phrase and a column per example.
-/// Marks are added and swapped for as long as that lowers the leave-one-out loss.
-std::vector<Selected> select_marks(const Matrix& scores, const Examples& examples,
-                                   const SelectionRules& rules);
+/// Marks are added and swapped for as long as that lowers the leave-one-out loss. `report` is told the share
+/// of the work that is done.
+std::vector<Selected> select_marks(
+    Matrix scores, const Examples& examples, const SelectionRules& rules,
+    const std::function<void(double)>& report = [](double) {});
 
 /// A row per class and a column per column of `scores`.
 Matrix class_scores(const std::vector<Selected>& classes, const Matrix& scores);

@@ -66,17 +66,27 @@ Support::Support(const PhraseBank& bank, const Witnesses& witnesses, const std::
       witnesses_(&witnesses),
       subject_of_class_(subject_of_class),
       strictness_(strictness),
-      shares_(subject_of_class.size(), bank.size()),
-      errors_(subject_of_class.size(), bank.size()) {
-  std::vector<int> slots(bank.size());
-  Matrix directions = bank.vectors();
-  for (int phrase = 0; phrase < bank.size(); ++phrase) {
-    slots[phrase] = bank[phrase].slot;
-    directions.row(phrase) -= bank.average_phrase(phrase);
-  }
-  prominence_ = row_products(witnesses.whole().examples.class_means(witnesses.whole().vectors), directions);
-  const auto phrases_by_slot = rows_by_group(slots, static_cast<int>(bank.slots().size()));
-  parallel_for(phrases_by_slot.size(), [&](int slot) { measure_slot(slot, phrases_by_slot[slot]); });
+      class_centres_(witnesses.whole().examples.class_means(witnesses.whole().vectors)) {
+  follow_bank();
+}
+
+void Support::follow_bank() {
+  std::vector<int> slots(bank_->size(), -1);
+  for (int phrase = static_cast<int>(shares_.cols()); phrase < bank_->size(); ++phrase)
+    slots[phrase] = (*bank_)[phrase].slot;
+  for (Matrix* values : {&shares_, &errors_})
+    values->conservativeResize(class_centres_.rows(), bank_->size());
+  const auto phrases_by_slot = rows_by_group(slots, static_cast<int>(bank_->slots().size()));
+  parallel_for(phrases_by_slot.size(), [&](int slot) {
+    if (!phrases_by_slot[slot].empty()) measure_slot(slot, phrases_by_slot[slot]);
+  });
+  shares_elsewhere_ = elsewhere(shares_);
+
+  Matrix directions = bank_->vectors();
+  for (int phrase = 0; phrase < bank_->size(); ++phrase)
+    directions.row(phrase) -= bank_->average_phrase(phrase);
+  prominence_ = row_products(class_centres_, directions);
+  prominence_elsewhere_ = elsewhere(prominence_);
 }
 
 void Support::measure_slot(int slot, const std::vector<int>& phrases) {
@@ -94,17 +104,25 @@ void Support::measure_slot(int slot, const std::vector<int>& phrases) {
 }
 
 // "A mammal with a mane" is held against the other mammals, and against guitars only if there are none.
-float Support::elsewhere(const Matrix& values, int label, int phrase) const {
-  const int subject = bank_->slot_of(phrase).subject;
-  const bool has_peers = std::ranges::count(subject_of_class_, subject) > 1;
-  float sum = 0;
-  int count = 0;
-  for (int other = 0; other < values.rows(); ++other) {
-    if (other == label || (has_peers && subject_of_class_[other] != subject)) continue;
-    sum += values(other, phrase);
-    ++count;
+Matrix Support::elsewhere(const Matrix& values) const {
+  Matrix means(values.rows(), values.cols());
+  for (int phrase = 0; phrase < values.cols(); ++phrase) {
+    const int subject = bank_->slot_of(phrase).subject;
+    const bool has_peers = std::ranges::count(subject_of_class_, subject) > 1;
+    const auto is_peer = [&](int label) { return !has_peers || subject_of_class_[label] == subject; };
+    double sum = 0;
+    int count = 0;
+    for (int label = 0; label < values.rows(); ++label) {
+      if (!is_peer(label)) continue;
+      sum += values(label, phrase);
+      ++count;
+    }
+    for (int label = 0; label < values.rows(); ++label) {
+      means(label, phrase) =
+          static_cast<float>(is_peer(label) ? (sum - values(label, phrase)) / (count - 1) : sum / count);
+    }
   }
-  return sum / static_cast<float>(count);
+  return means;
 }
 
 // The more a phrase claims, the more it needs. That the subject is round rather than long claims least.
@@ -142,7 +160,7 @@ bool Support::may_have_spilled(int label, int phrase) const {
 // others.
 bool Support::stands_out(int label, int phrase) const {
   const float own = prominence_(label, phrase);
-  const float lead = own - elsewhere(prominence_, label, phrase);
+  const float lead = own - prominence_elsewhere_(label, phrase);
   if (!bank_->slot_of(phrase).is_optional() || (*bank_)[phrase].role == Phrase::Role::absence)
     return lead > 0;
   return lead > least_lead && (own + lead > least_prominence ||

@@ -14,12 +14,15 @@ class Support {
   Support(const PhraseBank& bank, const Witnesses& witnesses, const std::vector<int>& subject_of_class,
           float strictness);
 
+  /// Measures the phrases that the bank has gained. They change nothing for the others.
+  void follow_bank();
+
   /// The share of the class's images in which the phrase beats its slot's other values.
   [[nodiscard]] float share(int label, int phrase) const { return shares_(label, phrase); }
 
   /// The same in the other classes that the phrase could describe, each counting equally.
   [[nodiscard]] float share_elsewhere(int label, int phrase) const {
-    return elsewhere(shares_, label, phrase);
+    return shares_elsewhere_(label, phrase);
   }
 
   /// Whether the phrase wins often enough in the class, beyond chance and sampling error.
@@ -34,7 +37,7 @@ class Support {
 
  private:
   void measure_slot(int slot, const std::vector<int>& phrases);
-  [[nodiscard]] float elsewhere(const Matrix& values, int label, int phrase) const;
+  [[nodiscard]] Matrix elsewhere(const Matrix& values) const;
 
   [[nodiscard]] bool stands_out(int label, int phrase) const;
   [[nodiscard]] bool may_have_spilled(int label, int phrase) const;
@@ -46,8 +49,11 @@ class Support {
   float strictness_;
   // A row per class and a column per phrase.
   Matrix shares_;
+  Matrix shares_elsewhere_;
   Matrix errors_;
   Matrix prominence_;  ///< The mean cosine, less that of the subject's average phrase.
+  Matrix prominence_elsewhere_;
+  Matrix class_centres_;  ///< A row per class.
 };
 
 }  // namespace fieldmark

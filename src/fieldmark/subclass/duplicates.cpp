@@ -2,9 +2,11 @@
 
 #include <boost/pending/disjoint_sets.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "fieldmark/base/parallel.hpp"
 #include "fieldmark/subclass/neighbours.hpp"
 #include "fieldmark/subclass/rows.hpp"
 
@@ -39,6 +41,7 @@ float gap_after(std::span<const Neighbour> list, int rank) {
 // From the median gap, which a burst's edge does not move.
 float local_dimension(std::span<const Neighbour> list) {
   std::vector<float> gaps;
+  gaps.reserve(list.size());
   for (int rank = 1; rank < std::ssize(list); ++rank) {
     if (const float gap = gap_after(list, rank); std::isfinite(gap) && gap > 0) gaps.push_back(gap);
   }
@@ -65,19 +68,20 @@ float copy_reach(std::span<const Neighbour> list, float spacing) {
                     copy_distance * spacing);
 }
 
-void join_duplicates(const MatrixView& vectors, boost::disjoint_sets_with_storage<>& sets) {
-  const Neighbours neighbours(vectors, largest_burst);
-  std::vector<float> spacings;
-  std::vector<float> dimensions;
-  for (int row = 0; row < vectors.rows(); ++row) {
-    spacings.push_back(neighbours.of(row)[std::min(spacing_rank, neighbours.count()) - 1].squared_distance);
-    dimensions.push_back(local_dimension(neighbours.of(row)));
-  }
+void join_duplicates(const PointSource& points, boost::disjoint_sets_with_storage<>& sets,
+                     const Progress& progress) {
+  const Neighbours neighbours(points, largest_burst, progress, "Looking for near-copies");
+  std::vector<float> spacings(points.count);
+  std::vector<float> dimensions(points.count);
+  parallel_for(points.count, [&](int row) {
+    spacings[row] = neighbours.of(row)[std::min(spacing_rank, neighbours.count()) - 1].squared_distance;
+    dimensions[row] = local_dimension(neighbours.of(row));
+  });
   const float spacing = median(spacings);
   const float dimension = median(dimensions);
   // In few dimensions, distinct rows come very close by chance.
   const float by_chance = spacing * std::exp(-2 * least_surprise / dimension);
-  for (int row = 0; row < vectors.rows(); ++row) {
+  for (int row = 0; row < points.count; ++row) {
     const auto list = neighbours.of(row);
     const int burst = burst_size(list, std::min(dimensions[row], dimension), spacing);
     const float reach = std::min(by_chance, copy_reach(list, spacing));
@@ -87,28 +91,60 @@ void join_duplicates(const MatrixView& vectors, boost::disjoint_sets_with_storag
   }
 }
 
-std::vector<int> numbered(const std::vector<Rows>& groups, std::size_t row_count) {
-  std::vector<int> numbers(row_count);
-  for (int number = 0; number < std::ssize(groups); ++number) {
-    for (const int row : groups[number]) numbers[row] = number;
+std::vector<int> individuals_among(const PointSource& points, std::span<const int> given,
+                                   const Progress& progress) {
+  const Rows rows = all_rows(points.count);
+  boost::disjoint_sets_with_storage<> sets(rows.size());
+  if (rows.size() > 1) join_duplicates(points, sets, progress);
+  if (!given.empty()) {
+    check_length(given.size(), rows.size(), "individuals");
+    for (const Rows& individual : rows_by_individual(rows, given)) {
+      for (const int row : individual) sets.union_set(row, individual.front());
+    }
+  }
+  std::vector<int> numbers_of_roots(rows.size(), -1);
+  std::vector<int> numbers(rows.size());
+  for (int count = 0; const int row : rows) {
+    int& number = numbers_of_roots[sets.find_set(row)];
+    if (number < 0) number = count++;
+    numbers[row] = number;
   }
   return numbers;
 }
 
 }  // namespace
 
-std::vector<int> find_individuals(const MatrixView& vectors, std::span<const int> given) {
-  const Rows rows = all_rows(vectors.rows());
-  if (!given.empty()) check_length(given.size(), rows.size(), "individuals");
-  check_finite(vectors);
-  boost::disjoint_sets_with_storage<> sets(rows.size());
-  if (rows.size() > 1) join_duplicates(vectors, sets);
-  for (const Rows& individual : rows_by_individual(rows, given)) {
-    for (const int row : individual) sets.union_set(row, individual.front());
+std::vector<int> find_individuals(const MatrixView& vectors, std::span<const int> given,
+                                  const Progress& progress) {
+  check_measurable(vectors);
+  return individuals_among(PointSource::of(vectors), given, progress);
+}
+
+std::vector<int> find_individuals(const MatrixView& vectors, std::span<const int> given,
+                                  std::span<const int> labels, std::span<const int> originals,
+                                  const Progress& progress) {
+  check_length(labels.size(), vectors.rows(), "labels");
+  check_length(originals.size(), vectors.rows(), "originals");
+  const auto members = rows_by_group(labels, labels.empty() ? 0 : std::ranges::max(labels) + 1);
+  const auto is_tiny = [&](int label) { return members[label].size() <= spacing_rank; };
+  if (2 * std::ranges::count_if(labels, is_tiny) < vectors.rows())
+    return find_individuals(vectors, given, progress);
+
+  check_measurable(vectors);
+  std::vector<RowVector> means(members.size());
+  for (std::size_t label = 0; label < members.size(); ++label) {
+    if (members[label].size() > 1) means[label] = take_rows(vectors, members[label]).colwise().mean();
   }
-  std::vector<int> roots;
-  for (const int row : rows) roots.push_back(static_cast<int>(sets.find_set(row)));
-  return numbered(rows_by_individual(rows, roots), rows.size());
+  const auto take_centred = [&](std::span<const int> rows) {
+    Rows taken(rows.size());
+    std::ranges::transform(rows, taken.begin(), [&](int row) { return originals[row]; });
+    Matrix points = take_rows(vectors, taken);
+    for (int index = 0; index < points.rows(); ++index) {
+      if (const RowVector& mean = means[labels[taken[index]]]; mean.size() > 0) points.row(index) -= mean;
+    }
+    return points;
+  };
+  return individuals_among({vectors.rows(), take_centred}, given, progress);
 }
 
 }  // namespace fieldmark

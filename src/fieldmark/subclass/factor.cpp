@@ -79,9 +79,9 @@ Factor::Factor(const MatrixView& vectors, std::span<const Tree> trees, Random ra
 }
 
 int Factor::level_of(int label, int group) const {
-  const auto leaf = std::ranges::find(leaves_, std::pair(label, group),
-                                      [](const Leaf& entry) { return std::pair(entry.label, entry.group); });
-  return leaf == leaves_.end() ? -1 : leaf->level;
+  const auto leaves = std::ranges::equal_range(leaves_, label, {}, &Leaf::label);
+  const auto leaf = std::ranges::find(leaves, group, &Leaf::group);
+  return leaf == leaves.end() ? -1 : leaf->level;
 }
 
 Matrix Factor::directions_without(int label) const {
@@ -104,10 +104,15 @@ Rows Factor::unplaced_near(const RowVector& direction, float least_cosine) const
 
 // The leaves with the most matches go first, so that a level grows from its middle.
 void Factor::found_levels(float least_cosine) {
-  const Matrix cosines = row_products(directions_, directions_);
-  const Vector support = -(cosines.array() > least_cosine).select(cosines, 0).rowwise().sum();
+  Vector support(directions_.rows());
+  each_block(all_rows(leaves_.size()), [&](std::span<const int> block, Eigen::Index first) {
+    const Matrix cosines = row_products(directions_.middleRows(first, std::ssize(block)), directions_);
+    support.segment(first, cosines.rows()) =
+        -(cosines.array() > least_cosine).select(cosines, 0).rowwise().sum();
+  });
   for (const int seed : ascending_order(std::span(support.data(), support.size()))) {
-    if (leaves_[seed].level >= 0) continue;
+    const bool matches_only_itself = -support[seed] < 1 + least_cosine / 2;
+    if (leaves_[seed].level >= 0 || matches_only_itself) continue;
     const Rows matches = unplaced_near(directions_.row(seed), least_cosine);
     if (matches.empty() || leaves_[matches.front()].label == leaves_[matches.back()].label) continue;
     for (const int leaf : matches) leaves_[leaf].level = level_count_;

@@ -99,7 +99,7 @@ Tree mixture_tree(const MixturePoints& points, std::vector<std::vector<float>>& 
 std::vector<MixturePoints> mixture_points(const MatrixView& vectors, std::span<const int> labels,
                                           int class_count, std::span<const int> individuals) {
   check_length(labels.size(), vectors.rows(), "labels");
-  check_finite(vectors);
+  check_measurable(vectors);
   const std::vector<Rows> classes = rows_by_group(labels, class_count);
   std::vector<MixturePoints> points(class_count);
   parallel_for(class_count, [&](int label) {

@@ -41,13 +41,16 @@ void each_below(const Vector& distances, const float& limit, const auto& visit) 
 }
 
 // Halves the rows across the line between two of them, which tends to keep a cluster on one side.
-std::array<Rows, 2> halves(const MatrixView& points, const Rows& rows, Random random) {
-  const int from = rows[random.below(rows.size())];
-  const int to = rows[random.below(rows.size())];
-  const RowVector direction = points.row(from) - points.row(to);
-  std::vector<float> positions;
-  positions.reserve(rows.size());
-  for (const int row : rows) positions.push_back(points.row(row).dot(direction));
+std::array<Rows, 2> halves(const PointSource& points, const Rows& rows, Random random) {
+  const Matrix ends =
+      points.take(std::array{rows[random.below(rows.size())], rows[random.below(rows.size())]});
+  const RowVector direction = ends.row(0) - ends.row(1);
+  std::vector<float> positions(rows.size());
+  each_block(rows, [&](std::span<const int> block, Eigen::Index first) {
+    const Matrix taken = points.take(block);
+    for (Eigen::Index row = 0; row < taken.rows(); ++row)
+      positions[first + row] = taken.row(row).dot(direction);
+  });
   const Rows order = take(rows, ascending_order(positions));
   const auto middle = order.begin() + std::ssize(order) / 2;
   return {Rows(order.begin(), middle), Rows(middle, order.end())};
@@ -60,33 +63,42 @@ Neighbours::Neighbours(Eigen::Index rows, int count, Eigen::Index candidates)
       lists_(rows * count_, {-1, std::numeric_limits<float>::infinity()}) {}
 
 Neighbours::Neighbours(const MatrixView& points, int count)
-    : Neighbours(points.rows(), count, points.rows()) {
-  const Rows rows = all_rows(points.rows());
-  if (points.rows() <= exact_limit) {
+    : Neighbours(PointSource::of(points), count, {}, "") {}
+
+Neighbours::Neighbours(const PointSource& points, int count, const Progress& progress, std::string_view stage)
+    : Neighbours(points.count, count, points.count) {
+  const Rows rows = all_rows(points.count);
+  if (points.count <= exact_limit) {
     search(points, rows, rows);
     return;
   }
-  for (int tree = 0; tree < tree_count; ++tree) search_tree(points, rows, tree_count + tree);
+  Tally tally(progress, stage, tree_count * rows.size());
+  for (int tree = 0; tree < tree_count; ++tree) search_tree(points, rows, tree_count + tree, tally);
 }
 
 Neighbours::Neighbours(const MatrixView& points, int count, const Rows& candidates)
     : Neighbours(points.rows(), count, std::ssize(candidates)) {
-  search(points, all_rows(points.rows()), candidates);
+  search(PointSource::of(points), all_rows(points.rows()), candidates);
 }
 
-void Neighbours::search_tree(const MatrixView& points, const Rows& rows, std::uint64_t node) {
-  if (rows.size() <= leaf_size) return search(points, rows, rows);
+void Neighbours::search_tree(const PointSource& points, const Rows& rows, std::uint64_t node, Tally& tally) {
+  if (rows.size() <= leaf_size) {
+    search(points, rows, rows);
+    return tally.add(rows.size());
+  }
   const auto parts = halves(points, rows, Random(0, node));
-  parallel_for(2, [&](int side) { search_tree(points, parts[side], 2 * node + side); });
+  parallel_for(2, [&](int side) { search_tree(points, parts[side], 2 * node + side, tally); });
 }
 
-void Neighbours::search(const MatrixView& points, std::span<const int> rows, const Rows& candidates) {
+void Neighbours::search(const PointSource& points, std::span<const int> rows, const Rows& candidates) {
   if (count_ == 0) return;
-  const RowVector centre = mean_of(points, candidates);
-  const Matrix members = rows_about(points, candidates, centre);
+  Matrix members = points.take(candidates);
+  const RowVector centre = mean_of(members, all_rows(candidates.size()));
+  members.rowwise() -= centre;
   const Vector lengths = members.rowwise().squaredNorm();
   each_block(rows, [&](std::span<const int> block, Eigen::Index) {
-    const Matrix queries = rows_about(points, block, centre);
+    Matrix queries = points.take(block);
+    queries.rowwise() -= centre;
     const Matrix dots = row_products(queries, members);
     Vector distances;
     for (Eigen::Index query = 0; query < queries.rows(); ++query) {

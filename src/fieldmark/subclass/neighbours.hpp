@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "fieldmark/base/matrix.hpp"
+#include "fieldmark/base/tally.hpp"
+#include "fieldmark/subclass/rows.hpp"
 
 namespace fieldmark {
 
@@ -22,6 +24,9 @@ class Neighbours {
   /// Finds `count` for each row, or all the other rows if they are fewer.
   Neighbours(const MatrixView& points, int count);
 
+  /// The same for a search that may be long. It reports as `stage`.
+  Neighbours(const PointSource& points, int count, const Progress& progress, std::string_view stage);
+
   /// The same with neighbours drawn only from `candidates`, and always exact.
   Neighbours(const MatrixView& points, int count, const Rows& candidates);
 
@@ -33,8 +38,8 @@ class Neighbours {
  private:
   Neighbours(Eigen::Index rows, int count, Eigen::Index candidates);
 
-  void search_tree(const MatrixView& points, const Rows& rows, std::uint64_t node);
-  void search(const MatrixView& points, std::span<const int> rows, const Rows& candidates);
+  void search_tree(const PointSource& points, const Rows& rows, std::uint64_t node, Tally& tally);
+  void search(const PointSource& points, std::span<const int> rows, const Rows& candidates);
 
   int count_;
   std::vector<Neighbour> lists_;

@@ -93,7 +93,7 @@ bool is_mostly_noise(const PaperClass& entry) {
 
 PaperPoints paper_points(const MatrixView& vectors, std::span<const int> labels, bool drop_outliers) {
   check_length(labels.size(), vectors.rows(), "labels");
-  check_finite(vectors);
+  check_measurable(vectors);
   PaperPoints points{.labels = {labels.begin(), labels.end()}};
   if (const Rows rows = labelled_rows(labels); drop_outliers && !rows.empty()) {
     const Rows outliers = unusual_peaks(vectors, rows);

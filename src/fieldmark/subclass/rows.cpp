@@ -1,11 +1,17 @@
 #include "fieldmark/subclass/rows.hpp"
 
 #include <unordered_map>
+#include <unordered_set>
 
+#include "fieldmark/base/blocks.hpp"
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/parallel.hpp"
 
 namespace fieldmark {
+
+PointSource PointSource::of(const MatrixView& points) {
+  return {points.rows(), [&points](std::span<const int> rows) { return take_rows(points, rows); }};
+}
 
 std::vector<Rows> rows_by_individual(std::span<const int> rows, std::span<const int> individuals) {
   std::vector<Rows> gathered;
@@ -21,7 +27,11 @@ std::vector<Rows> rows_by_individual(std::span<const int> rows, std::span<const 
 
 Rows one_row_each(std::span<const int> rows, std::span<const int> individuals) {
   Rows chosen;
-  for (const Rows& individual : rows_by_individual(rows, individuals)) chosen.push_back(individual.front());
+  std::unordered_set<int> seen(rows.size());
+  for (const int row : rows) {
+    const bool known = !individuals.empty() && individuals[row] >= 0;
+    if (seen.insert(known ? individuals[row] : -1 - row).second) chosen.push_back(row);
+  }
   return chosen;
 }
 
@@ -34,15 +44,6 @@ RowVector mean_of(const MatrixView& points, std::span<const int> rows) {
 Matrix centred(Matrix points) {
   points.rowwise() -= mean_of(points, all_rows(points.rows()));
   return points;
-}
-
-Rows ascending_order(std::span<const float> values) {
-  std::vector<std::pair<float, int>> pairs(values.size());
-  for (int index = 0; index < std::ssize(values); ++index) pairs[index] = {values[index], index};
-  std::ranges::sort(pairs);
-  Rows order(values.size());
-  std::ranges::transform(pairs, order.begin(), &std::pair<float, int>::second);
-  return order;
 }
 
 Matrix rows_about(const MatrixView& points, std::span<const int> rows, const RowVector& centre) {
@@ -63,17 +64,15 @@ Rows sample_of(const Rows& rows, std::size_t count, Random& random) {
 void each_block(std::span<const int> rows,
                 const std::function<void(std::span<const int>, Eigen::Index)>& task) {
   constexpr Eigen::Index block_size = 256;
-  parallel_for((rows.size() + block_size - 1) / block_size, [&](int block) {
-    const Eigen::Index first = block * block_size;
-    task(rows.subspan(first, std::min(block_size, std::ssize(rows) - first)), first);
-  });
+  const auto blocks = blocks_of(rows, block_size);
+  parallel_for(blocks.size(), [&](int block) { task(blocks[block], block * block_size); });
 }
 
 void check_length(std::size_t entries, std::size_t rows, const char* name) {
   if (entries != rows) throw Error("expected {} for {} rows, but got {}", name, rows, entries);
 }
 
-void check_finite(const MatrixView& vectors) {
+void check_measurable(const MatrixView& vectors) {
   for (Eigen::Index row = 0; row < vectors.rows(); ++row) {
     if (!std::isfinite(vectors.row(row).squaredNorm()))
       throw Error("vector {} has a value that is infinite, too large or not a number", row + 1);

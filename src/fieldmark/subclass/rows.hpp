@@ -6,9 +6,19 @@
 #include <vector>
 
 #include "fieldmark/base/matrix.hpp"
+#include "fieldmark/base/order.hpp"
 #include "fieldmark/base/random.hpp"
 
 namespace fieldmark {
+
+/// Points that are made as they are asked for, and so need no matrix of their own.
+struct PointSource {
+  Eigen::Index count = 0;
+  std::function<Matrix(std::span<const int>)> take;  ///< Called from any thread.
+
+  /// The rows of `points`, which must outlive the result.
+  static PointSource of(const MatrixView& points);
+};
 
 /// `rows` gathered by individual, in order of first appearance. With no `individuals`, each row is its own.
 std::vector<Rows> rows_by_individual(std::span<const int> rows, std::span<const int> individuals);
@@ -21,9 +31,6 @@ RowVector mean_of(const MatrixView& points, std::span<const int> rows);
 
 /// The rows less their mean.
 Matrix centred(Matrix points);
-
-/// The positions of `values` from the least to the greatest. Ties keep their order.
-Rows ascending_order(std::span<const float> values);
 
 /// A copy of the given rows, less `centre`.
 Matrix rows_about(const MatrixView& points, std::span<const int> rows, const RowVector& centre);
@@ -39,7 +46,7 @@ void each_block(std::span<const int> rows,
 void check_length(std::size_t entries, std::size_t rows, const char* name);
 
 /// Throws an Error that names the first row with a value that is infinite or not a number.
-void check_finite(const MatrixView& vectors);
+void check_measurable(const MatrixView& vectors);
 
 /// The middle value, or the greater of the middle two. There must be one.
 template <typename Value>

@@ -18,7 +18,7 @@ void check(const MatrixView& vectors, std::span<const int> labels, int class_cou
            std::span<const int> individuals) {
   check_length(labels.size(), vectors.rows(), "labels");
   if (!individuals.empty()) check_length(individuals.size(), vectors.rows(), "individuals");
-  check_finite(vectors);
+  check_measurable(vectors);
   for (const int label : labels) {
     if (label >= class_count) throw Error("label {} is beyond the {} classes", label, class_count);
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "fieldmark/base/parallel.hpp"
 #include "fieldmark/subclass/neighbours.hpp"
 #include "fieldmark/subclass/rows.hpp"
 #include "fieldmark/subclass/shared_variation.hpp"
@@ -76,15 +77,19 @@ void project(Survey& survey, const MatrixView& vectors) {
     survey.means.row(part) = mean_of(survey.scores, survey.parts[part].members);
 }
 
-void poll_neighbours(Survey& survey, std::span<const int> individuals) {
-  const Neighbours neighbours(survey.scores, voter_count);
+void poll_neighbours(Survey& survey, std::span<const int> individuals, const Progress& progress) {
+  const Neighbours neighbours(PointSource::of(survey.scores), voter_count, progress, "Checking labels");
+  const auto individual_of = [&](int member) {
+    return individuals.empty() ? -1 : individuals[survey.rows[member]];
+  };
   survey.voters.resize(survey.rows.size());
-  for (int member = 0; member < std::ssize(survey.rows); ++member) {
+  parallel_for(survey.rows.size(), [&](int member) {
+    survey.voters[member].reserve(neighbours.count());
     for (const Neighbour& near : neighbours.of(member)) {
-      if (one_row_each(std::array{survey.rows[member], survey.rows[near.row]}, individuals).size() == 2)
+      if (individual_of(member) < 0 || individual_of(member) != individual_of(near.row))
         survey.voters[member].push_back(survey.part_of[near.row]);
     }
-  }
+  });
 }
 
 double share_of_label(const Survey& survey, int member, int label) {
@@ -136,14 +141,19 @@ std::optional<SuspectImage> judge_image(const Survey& survey, int member) {
 // What holds for an individual holds for all its rows with that label.
 std::vector<SuspectImage> with_copies(const std::vector<SuspectImage>& suspects, std::span<const int> labels,
                                       std::span<const int> individuals) {
+  if (individuals.empty()) return suspects;
+  const auto key = [&](int row) { return std::pair(individuals[row], labels[row]); };
+  std::map<std::pair<int, int>, Rows> copies;
+  for (const SuspectImage& suspect : suspects) copies.try_emplace(key(suspect.row));
+  for (int row = 0; row < std::ssize(labels); ++row) {
+    const auto found = copies.find(key(row));
+    if (found != copies.end() && individuals[row] >= 0) found->second.push_back(row);
+  }
   std::vector<SuspectImage> all;
   for (const SuspectImage& suspect : suspects) {
     all.push_back(suspect);
-    if (individuals.empty() || individuals[suspect.row] < 0) continue;
-    for (int row = 0; row < std::ssize(labels); ++row) {
-      if (row != suspect.row && individuals[row] == individuals[suspect.row] &&
-          labels[row] == labels[suspect.row])
-        all.push_back({row, suspect.looks_like, suspect.confidence});
+    for (const int row : copies[key(suspect.row)]) {
+      if (row != suspect.row) all.push_back({row, suspect.looks_like, suspect.confidence});
     }
   }
   return all;
@@ -152,13 +162,14 @@ std::vector<SuspectImage> with_copies(const std::vector<SuspectImage>& suspects,
 }  // namespace
 
 WrongLabels find_wrong_labels(const MatrixView& vectors, std::span<const int> labels,
-                              std::span<const int> individuals, const Subclasses& found) {
+                              std::span<const int> individuals, const Subclasses& found,
+                              const Progress& progress) {
   check_length(labels.size(), vectors.rows(), "labels");
   check_length(found.rows.size(), vectors.rows(), "subclasses");
   if (!individuals.empty()) check_length(individuals.size(), vectors.rows(), "individuals");
   Survey survey = list_parts(found, individuals);
   project(survey, vectors);
-  poll_neighbours(survey, individuals);
+  poll_neighbours(survey, individuals, progress);
 
   WrongLabels wrong;
   for (const Part& part : survey.parts) {

@@ -30,6 +30,7 @@ struct WrongLabels {
 
 /// Takes the arguments and the result of `find_subclasses`. No image is judged by its own near-duplicates.
 WrongLabels find_wrong_labels(const MatrixView& vectors, std::span<const int> labels,
-                              std::span<const int> individuals, const Subclasses& found);
+                              std::span<const int> individuals, const Subclasses& found,
+                              const Progress& progress = {});
 
 }  // namespace fieldmark

@@ -182,10 +182,10 @@ BaselineWordings CompareRunner::find_lists(const Round& round, ComparedRow& row)
 
 void CompareRunner::run_weighted(const Round& round, ComparedRow& row) {
   if (row.method.kind == Kind::probe) {
-    row.judge(probe_logits(round.vectors, round.examples, round.unseen, inputs_->seed));
+    row.judge(learn_probe(round.vectors, round.examples, inputs_->seed, *progress_)(round.unseen));
   } else if (row.method.kind == Kind::nonsense) {
-    row.judge(nonsense_logits(round.vectors, round.examples, round.unseen, round.subject,
-                              request_->describe_options.marks, round.senses.phrases));
+    row.judge(learn_nonsense(round.vectors, round.examples, round.subject, request_->describe_options.marks,
+                             round.senses.phrases, *progress_)(round.unseen));
   } else {
     const Classifier classifier = search(round, row);
     row.judge(class_scores(classifier, round.unseen));

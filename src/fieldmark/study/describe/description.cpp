@@ -97,19 +97,31 @@ class Describer {
   }
 
   void judge(const Trial& trial) {
-    const auto [vectors, examples, senses] = description_.plan.lesson(trial.learning, *inputs_);
-    const Matrix unseen = take_rows(inputs_->embedded(), trial.judged);
     if (description_.plan.cross_validated()) {
       description_.fold_classifiers.push_back(search(trial.learning).found.classifier);
-      const auto predictions = predict(description_.fold_classifiers.back(), unseen);
+      const auto predictions =
+          predict(description_.fold_classifiers.back(), take_rows(inputs_->embedded(), trial.judged));
       for (std::size_t index = 0; index < predictions.size(); ++index)
         description_.predictions[trial.judged[index]] = predictions[index];
     }
     append(description_.judged, trial.judged);
-    append(description_.by_nonsense,
-           winners(nonsense_logits(vectors, examples, unseen, description_.vocabulary.common_subject(),
-                                   description_.options.marks, senses.phrases)));
-    append(description_.by_probe, winners(probe_logits(vectors, examples, unseen, inputs_->seed)));
+    const auto [vectors, examples, senses] = description_.plan.lesson(trial.learning, *inputs_);
+    const ControlClassifier nonsense =
+        learn_nonsense(vectors, examples, description_.vocabulary.common_subject(),
+                       description_.options.marks, senses.phrases, *progress_);
+    append(description_.by_nonsense, classes_by(nonsense, trial.judged));
+    append(description_.by_probe,
+           classes_by(learn_probe(vectors, examples, inputs_->seed, *progress_), trial.judged));
+  }
+
+  [[nodiscard]] std::vector<int> classes_by(const ControlClassifier& control,
+                                            std::span<const int> rows) const {
+    std::vector<int> classes(rows.size());
+    each_batch(std::ssize(rows), std::ssize(description_.plan.names), [&](ExampleBatch batch) {
+      const Matrix images = take_rows(inputs_->embedded(), rows.subspan(batch.first, batch.count));
+      std::ranges::copy(winners(control(images)), classes.begin() + batch.first);
+    });
+    return classes;
   }
 
   const Inputs* inputs_;

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
+#include "fieldmark/base/parallel.hpp"
 #include "fieldmark/marks/accuracy.hpp"
+#include "fieldmark/marks/softmax.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/study/describe/checkpoint.hpp"
 #include "fieldmark/study/describe/evaluation.hpp"
@@ -12,6 +15,45 @@
 namespace fieldmark {
 namespace {
 
+/// For each mark of each class, how well its contrast tells the class's test images from the others. Many
+/// classes share a phrase, which is scored once.
+std::vector<std::vector<double>> unseen_separations(const Inputs& inputs, const Description& description) {
+  const Classifier& classifier = description.found.classifier;
+  std::vector<std::vector<double>> separations(classifier.size());
+  std::map<std::vector<float>, std::vector<std::pair<int, int>>> users;
+  for (int label = 0; label < std::ssize(classifier); ++label) {
+    separations[label].assign(classifier[label].marks.size(), std::numeric_limits<double>::quiet_NaN());
+    for (int index = 0; const Mark& mark : classifier[label].marks)
+      users[std::vector(mark.contrast.begin(), mark.contrast.end())].emplace_back(label, index++);
+  }
+  // After a cross-validation the kept marks have seen every image, so no image can vouch for them.
+  if (description.plan.cross_validated()) return separations;
+
+  const std::vector<int> labels = take(description.plan.labels, description.judged);
+  constexpr std::size_t most_at_once = 64;
+  while (!users.empty()) {
+    Matrix contrasts(std::min(most_at_once, users.size()), inputs.embedded().cols());
+    std::vector<std::vector<std::pair<int, int>>> marks(contrasts.rows());
+    for (int row = 0; row < contrasts.rows(); ++row) {
+      auto entry = users.extract(users.begin());
+      std::ranges::copy(entry.key(), contrasts.row(row).begin());
+      marks[row] = std::move(entry.mapped());
+    }
+    Matrix scores(contrasts.rows(), std::ssize(labels));
+    each_batch(scores.cols(), scores.rows(), [&](ExampleBatch batch) {
+      const auto rows = std::span(description.judged).subspan(batch.first, batch.count);
+      scores.middleCols(batch.first, batch.count) =
+          row_products(contrasts, take_rows(inputs.embedded(), rows));
+    });
+    parallel_for(marks.size(), [&](int row) {
+      const auto by_class = class_separations({scores.row(row).data(), labels.size()}, labels,
+                                              static_cast<int>(classifier.size()));
+      for (const auto& [label, index] : marks[row]) separations[label][index] = by_class[label];
+    });
+  }
+  return separations;
+}
+
 /// Turns one class of a description into its entry in result.json.
 class FieldGuide {
  public:
@@ -19,27 +61,27 @@ class FieldGuide {
       : inputs_(&inputs),
         description_(&description),
         members_(rows_by_group(description.plan.labels, static_cast<int>(description.plan.names.size()))),
-        judged_labels_(take(description.plan.labels, description.judged)),
-        judged_vectors_(take_rows(inputs.embedded(), description.judged)) {}
+        separations_(unseen_separations(inputs, description)),
+        judged_(members_.size()),
+        right_(members_.size()) {
+    for (const int row : description.judged) {
+      const int label = description.plan.labels[row];
+      ++judged_[label];
+      if (description.predictions[row].label == label) ++right_[label];
+    }
+  }
 
   [[nodiscard]] Json entry(int label, const RowVector& centre) const {
     const Vocabulary& vocabulary = description_->vocabulary;
     Json marks = Json::array();
     const std::vector<Mark>& own = description_->found.classifier[label].marks;
-    Matrix contrasts(0, judged_vectors_.cols());
-    for (const Mark& mark : own) append_rows(contrasts, mark.contrast);
-    const Matrix scores = row_products(contrasts, judged_vectors_);
     for (int index = 0; index < std::ssize(own); ++index)
-      marks.push_back(mark_entry(label, own[index], {scores.row(index).data(), judged_labels_.size()}));
-    const auto is_own = [&](int row) { return description_->plan.labels[row] == label; };
-    const auto is_right = [&](int row) {
-      return is_own(row) && description_->predictions[row].label == label;
-    };
+      marks.push_back(mark_entry(label, own[index], separations_[label][index]));
     return {{"name", description_->plan.names[label]},
             {"subject", vocabulary.subjects[vocabulary.subject_of_class[label]].name},
             {"images", members_[label].size()},
-            {"judged_images", std::ranges::count_if(description_->judged, is_own)},
-            {"right_images", std::ranges::count_if(description_->judged, is_right)},
+            {"judged_images", judged_[label]},
+            {"right_images", right_[label]},
             {"examples", inputs_->hashes(spread(ranked(label, centre), 6), 6)},
             {"marks", marks}};
   }
@@ -67,11 +109,7 @@ class FieldGuide {
     return chosen;
   }
 
-  [[nodiscard]] Json mark_entry(int label, const Mark& mark, std::span<const float> judged_scores) const {
-    // After a cross-validation the kept marks have seen every image, so no image can vouch for them.
-    const Json unseen_separation = description_->plan.cross_validated()
-                                       ? Json()
-                                       : figure(separation(judged_scores, judged_labels_, label));
+  [[nodiscard]] Json mark_entry(int label, const Mark& mark, double separation) const {
     Rows rows = ranked(label, mark.contrast);
     const std::size_t shown = std::min<std::size_t>(3, rows.size() / 2);
     Json strongest = inputs_->hashes(rows, shown);
@@ -85,7 +123,7 @@ class FieldGuide {
                {"weight", figure(mark.weight)},
                {"support", tested(mark.support)},
                {"support_elsewhere", tested(mark.support_elsewhere)},
-               {"separation", unseen_separation},
+               {"separation", figure(separation)},
                {"stability", tested(mark.stability)},
                {"strongest", strongest},
                {"weakest", inputs_->hashes(rows, shown)}};
@@ -96,8 +134,9 @@ class FieldGuide {
   const Inputs* inputs_;
   const Description* description_;
   std::vector<Rows> members_;
-  std::vector<int> judged_labels_;
-  Matrix judged_vectors_;
+  std::vector<std::vector<double>> separations_;
+  std::vector<int> judged_;  ///< How many images of each class, as is the next.
+  std::vector<int> right_;
 };
 
 Json context_json(const Inputs& inputs, const Description& description) {

@@ -49,7 +49,7 @@ SearchOutcome search_rows(const Inputs& inputs, const TrialPlan& plan, const Row
                           const Words& words, const DescribeOptions& options, const LlmShare& llm,
                           const Progress& progress,
                           const std::function<void(const Classifier&)>& checkpoint) {
-  const auto [vectors, examples, senses] = plan.lesson(learning, inputs);
+  auto [vectors, examples, senses] = plan.lesson(learning, inputs);
   SearchOutcome outcome{.vocabulary = words.vocabulary(vectors, examples, senses.phrases)};
   const Stopwatch stopwatch;
   const ChatUsage before = llm.client == nullptr ? ChatUsage() : llm.client->usage();
@@ -72,7 +72,7 @@ SearchOutcome search_rows(const Inputs& inputs, const TrialPlan& plan, const Row
       adopt_slots(subject, outcome.written);
     }
     outcome.found =
-        find_marks(vectors, examples, outcome.vocabulary, senses,
+        find_marks(std::move(vectors), examples, outcome.vocabulary, senses,
                    {.marks = options.marks, .strictness = options.strictness, .seed = inputs.seed}, progress,
                    {adviser.get(), checkpoint});
   }

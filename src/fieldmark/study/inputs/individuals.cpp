@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/subclass/duplicates.hpp"
@@ -18,6 +19,13 @@ std::size_t individual_column(const Dataset& dataset, const std::string& name) {
   throw UsageError("--individual names the column \"{}\", but {} has {}", name, dataset.source.string(),
                    dataset.columns.empty() ? "no columns besides path, label and split"
                                            : fmt::format("only {}", fmt::join(dataset.columns, ", ")));
+}
+
+Rows first_with_same_hash(const std::vector<Item>& items) {
+  std::unordered_map<std::string_view, int> first_rows(items.size());
+  Rows rows = all_rows(items.size());
+  for (int& row : rows) row = first_rows.try_emplace(items[row].hash, row).first->second;
+  return rows;
 }
 
 }  // namespace
@@ -35,28 +43,9 @@ std::vector<int> named_individuals(const Dataset& dataset, const std::string& co
   return individuals;
 }
 
-// Near-copies are judged against the distance to the fifth neighbour. Where most classes are smaller than
-// that, it is the distance between classes, and each would pass for one burst. So their means are taken away
-// first.
 std::vector<int> joined_individuals(const MatrixView& vectors, const std::vector<Item>& items,
-                                    const std::vector<int>& given) {
-  constexpr std::size_t tiny = 5;
-  const Classes classes = classes_of(items);
-  const auto members = rows_by_group(classes.labels, static_cast<int>(classes.names.size()));
-  const auto is_tiny = [&](int label) { return members[label].size() <= tiny; };
-  if (2 * std::ranges::count_if(classes.labels, is_tiny) < vectors.rows())
-    return find_individuals(vectors, given);
-  Matrix centred = vectors;
-  for (const Rows& rows : members) {
-    if (rows.size() < 2) continue;
-    const RowVector mean = take_rows(vectors, rows).colwise().mean();
-    for (const int row : rows) centred.row(row) -= mean;
-  }
-  // One file under two labels would now have two vectors.
-  std::map<std::string_view, int> first_rows;
-  for (int row = 0; row < centred.rows(); ++row)
-    centred.row(row) = centred.row(first_rows.try_emplace(items[row].hash, row).first->second);
-  return find_individuals(centred, given);
+                                    const std::vector<int>& given, const Progress& progress) {
+  return find_individuals(vectors, given, classes_of(items).labels, first_with_same_hash(items), progress);
 }
 
 }  // namespace fieldmark

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "fieldmark/base/progress.hpp"
 #include "fieldmark/data/dataset.hpp"
 
 namespace fieldmark {
@@ -14,6 +15,6 @@ std::vector<int> named_individuals(const Dataset& dataset, const std::string& co
 /// A number for each item, which is the same for near-copies among `vectors` and for equal entries of
 /// `given`. The items must have their hashes.
 std::vector<int> joined_individuals(const MatrixView& vectors, const std::vector<Item>& items,
-                                    const std::vector<int>& given);
+                                    const std::vector<int>& given, const Progress& progress = {});
 
 }  // namespace fieldmark

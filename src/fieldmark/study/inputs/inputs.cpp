@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/study/inputs/individuals.hpp"
@@ -14,6 +15,15 @@ namespace fieldmark {
 namespace {
 
 bool has_images(const Dataset& dataset) { return std::ranges::any_of(dataset.items, has_picture); }
+
+void check_class_count(const Dataset& dataset) {
+  constexpr std::size_t most = 100'000;
+  if (dataset.items.size() <= most) return;
+  if (const std::size_t count = classes_of(dataset.items).names.size(); count > most)
+    throw Error(
+        "{} has {} different labels, and the limit is {}; if they are not classes, give --label-column",
+        dataset.source.string(), count, most);
+}
 
 void note_missing_files(const Dataset& dataset, const Progress& progress) {
   const auto is_missing = [](const Item& item) { return !has_picture(item) && !item.path.empty(); };
@@ -58,33 +68,42 @@ bool gets_embedding(const Dataset& dataset, const DataOptions& data, const ViewO
          trains_on_embedding(dataset, data, options.training);
 }
 
-/// The split that training draws is the model's own: `describe` plans for itself.
-void load_model(Inputs& inputs, const DataOptions& data, const Needs& needs, bool will_explain,
-                const Progress& progress) {
-  std::vector<Split> given(inputs.dataset.source_rows);
-  for (const Item& item : inputs.dataset.items) given[item.source_row] = item.split;
-  inputs.model =
-      std::make_shared<ModelSession>(inputs.dataset, *needs.subclasses, data, progress, will_explain);
-  if (!needs.embedding) return;
-  for (Item& item : inputs.dataset.items) item.split = given[item.source_row];
+/// The paper clusters only the held-out images, so no others are explained.
+void load_held_out_explanations(Inputs& inputs, std::span<const int> targets) {
+  ModelSession& model = *inputs.model;
+  const View held_out = model.explanations(model.held_out(), targets);
+  View all = model.hidden_values();
+  Matrix vectors = Matrix::Zero(all.vectors.rows(), held_out.vectors.cols());
+  vectors(model.held_out(), Eigen::all) = held_out.vectors.values();
+  inputs.other_view = {held_out.name, std::move(vectors), all.source_rows, model.held_out()};
+  if (!inputs.embedding) inputs.copies_view = std::move(all);
 }
 
 void load_model_view(Inputs& inputs, const std::string& view, const ViewOptions& options) {
   ModelSession& model = *inputs.model;
   const Rows rows = all_rows(inputs.dataset.items.size());
   if (view == "activations") inputs.other_view = model.activations(rows);
-  if (view == "explanations")
-    inputs.other_view =
-        model.explanations(rows, options.groups_by_prediction() ? model.predicted() : model.labels());
+  if (view != "explanations") return;
+  const std::vector<int>& targets = options.groups_by_prediction() ? model.predicted() : model.labels();
+  if (options.cluster == "paper" && model.held_out().size() < rows.size())
+    return load_held_out_explanations(inputs, targets);
+  inputs.other_view = model.explanations(rows, targets);
+}
+
+/// The first eight bytes, as a number that sorts as they do.
+std::uint64_t start_of(std::string_view text) {
+  std::uint64_t start = 0;
+  for (std::size_t place = 0; place < sizeof start; ++place)
+    start = start << 8U | (place < text.size() ? static_cast<unsigned char>(text[place]) : 0U);
+  return start;
 }
 
 }  // namespace
 
-void Inputs::identify_individuals(const std::string& column) {
+void Inputs::identify_individuals(const std::string& column, const Progress& progress) {
   classes = classes_of(dataset.items);
   given_individuals = named_individuals(dataset, column);
-  individuals =
-      joined_individuals(embedding ? embedded() : subclass_view().vectors, dataset.items, given_individuals);
+  individuals = joined_individuals(copy_vectors(), dataset.items, given_individuals, progress);
 }
 
 const SharedMatrix& Inputs::embedded() const {
@@ -98,6 +117,11 @@ const View& Inputs::subclass_view() const {
   return *view;
 }
 
+const SharedMatrix& Inputs::copy_vectors() const {
+  if (embedding) return embedding->vectors;
+  return copies_view ? copies_view->vectors : subclass_view().vectors;
+}
+
 Senses Inputs::senses(Rows rows) const {
   return {
       .phrases = [this](std::span<const std::string> phrases) { return embedder->embed_phrases(phrases); },
@@ -107,8 +131,16 @@ Senses Inputs::senses(Rows rows) const {
           }};
 }
 
+// A hash's first letters stand beside its row, so that few comparisons need to fetch the items.
 Rows Inputs::in_hash_order(Rows rows) const {
-  std::ranges::stable_sort(rows, {}, [&](int row) -> const std::string& { return dataset.items[row].hash; });
+  std::vector<std::pair<std::uint64_t, int>> keyed(rows.size());
+  std::ranges::transform(rows, keyed.begin(),
+                         [&](int row) { return std::pair(start_of(dataset.items[row].hash), row); });
+  std::ranges::stable_sort(keyed, [&](const auto& one, const auto& other) {
+    return one.first != other.first ? one.first < other.first
+                                    : dataset.items[one.second].hash < dataset.items[other.second].hash;
+  });
+  std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return entry.second; });
   return rows;
 }
 
@@ -120,6 +152,7 @@ Json Inputs::hashes(std::span<const int> rows, std::size_t limit) const {
 
 Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& needs,
                    const Progress& progress) {
+  check_class_count(dataset);
   named_individuals(dataset, options.individual);  // A wrong name is refused before the work.
   const ViewOptions* subclasses = needs.subclasses;
   if (const auto& own = options.machines.own_encoder;
@@ -132,7 +165,7 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
                                (subclasses != nullptr && gets_embedding(dataset, options, *subclasses));
   Inputs inputs{.dataset = std::move(dataset), .seed = options.seed};
   if (!options.features.empty() && (needs_embedding || view == "features")) {
-    inputs.other_view = feature_view(inputs.dataset, options);
+    inputs.other_view = feature_view(inputs.dataset, options, progress);
     note_missing_files(inputs.dataset, progress);
   } else if (view == "columns") {
     inputs.other_view = column_view(inputs.dataset);
@@ -140,15 +173,19 @@ Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& nee
     inputs.other_view = pixel_view(inputs.dataset, progress);
   }
   if (needs_embedding) load_embedding(inputs, options, progress);
-  if (subclasses != nullptr && subclasses->needs_model())
-    load_model(inputs, options, needs, view == "explanations", progress);
+  if (subclasses != nullptr && subclasses->needs_model()) {
+    inputs.model = std::make_shared<ModelSession>(inputs.dataset, *subclasses, options, progress,
+                                                  view == "explanations");
+    // Where `describe` draws no split, the run's is the model's.
+    if (!needs.embedding) inputs.dataset.items = inputs.model->items();
+  }
   report_skipped(inputs.dataset, progress);
   if (inputs.embedding) inputs.embedding->align_with(inputs.dataset);
   if (inputs.other_view) inputs.other_view->align_with(inputs.dataset);
   if (inputs.model) load_model_view(inputs, view, *subclasses);
   if (!inputs.embedding && !inputs.other_view)
     throw Error("{} names no images, so no phrase can be scored", inputs.dataset.source.string());
-  inputs.identify_individuals(options.individual);
+  inputs.identify_individuals(options.individual, progress);
   return inputs;
 }
 

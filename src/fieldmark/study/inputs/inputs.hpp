@@ -30,14 +30,20 @@ struct Inputs {
   /// The view in which subclasses are sought, where that is not the embedding.
   std::optional<View> other_view;
 
+  /// What copies are known by, where there is no embedding and `other_view` lacks some rows.
+  std::optional<View> copies_view;
+
   /// Set where the job has a model, given or trained.
   std::shared_ptr<ModelSession> model;
 
   /// Fills in the classes and individuals, from the dataset and its views. `column` is `--individual`.
-  void identify_individuals(const std::string& column);
+  void identify_individuals(const std::string& column, const Progress& progress = {});
 
   [[nodiscard]] const SharedMatrix& embedded() const;
   [[nodiscard]] const View& subclass_view() const;
+
+  /// The vectors in which copies of an image lie together.
+  [[nodiscard]] const SharedMatrix& copy_vectors() const;
 
   /// The encoder, for a search whose row n is `rows`[n].
   [[nodiscard]] Senses senses(Rows rows) const;

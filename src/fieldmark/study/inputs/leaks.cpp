@@ -14,7 +14,7 @@ namespace {
 /// A tiny picture with zero mean and unit length: a row of pixels for each of its rows.
 Matrix sketch(const Item& item) {
   constexpr int side = 16;
-  const Image image = decode_square(picture_bytes(item), side);
+  const Image image = decode_square(open_picture(item).view(), side);
   Matrix grey = Matrix::Zero(side, side);
   for (int index = 0; index < std::ssize(image.pixels); ++index) grey(index / 3) += image.pixels[index];
   grey.array() -= grey.mean();
@@ -54,9 +54,14 @@ int twin_of(int row, const Rows& candidates, const Inputs& inputs) {
     const auto same = std::ranges::find(candidates, given[row], [&](int other) { return given[other]; });
     if (same != candidates.end()) return *same;
   }
-  const MatrixView vectors = inputs.embedding ? inputs.embedded() : inputs.subclass_view().vectors;
+  const MatrixView vectors = inputs.copy_vectors();
+  // A long video can be one individual. Its frames are listed in order, so a twin is among the rows around.
+  constexpr std::ptrdiff_t reach = 1000;
+  const auto place = std::ranges::lower_bound(candidates, row);
+  const std::span around(place - std::min(reach, place - candidates.begin()),
+                         place + std::min(reach, candidates.end() - place));
   const int nearest = std::ranges::min(
-      candidates, {}, [&](int other) { return (vectors.row(other) - vectors.row(row)).squaredNorm(); });
+      around, {}, [&](int other) { return (vectors.row(other) - vectors.row(row)).squaredNorm(); });
   return is_copy(inputs.dataset.items[row], inputs.dataset.items[nearest], inputs) ? nearest : -1;
 }
 
@@ -65,6 +70,7 @@ int twin_of(int row, const Rows& candidates, const Inputs& inputs) {
 Json find_leaks(const Inputs& inputs) {
   const auto& items = inputs.dataset.items;
   const Split judged = std::ranges::count(items, Split::test, &Item::split) > 0 ? Split::test : Split::val;
+  if (std::ranges::count(items, judged, &Item::split) == 0) return Json::array();
   std::map<int, Rows> learned;
   for (const int row : all_rows(items.size())) {
     if (items[row].split != judged) learned[inputs.individuals[row]].push_back(row);

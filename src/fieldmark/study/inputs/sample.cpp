@@ -4,6 +4,7 @@
 
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/base/parallel.hpp"
+#include "fieldmark/base/tally.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/split.hpp"
@@ -55,11 +56,18 @@ void hash_table_rows(Dataset& dataset) {
                     Matrix(feature_values(*dataset.features, dataset.items)(Eigen::all, order)));
 }
 
-void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors) {
+void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors, const Progress& progress) {
+  Tally tally(progress, "Reading files", std::ranges::count_if(items, [](const Item& item) {
+                return item.hash.empty() && has_picture(item);
+              }));
   parallel_for(items.size(), [&](int row) {
     Item& item = items[row];
     if (!item.hash.empty()) return;
-    if (has_picture(item) && failure_of([&] { item.hash = picture_hash(item); }).empty()) return;
+    if (has_picture(item)) {
+      const bool is_read = failure_of([&] { item.hash = picture_hash(item); }).empty();
+      tally.add(1);
+      if (is_read) return;
+    }
     item.file.clear();
     item.held.reset();
     item.hash = sha256(pack_vector(vectors.row(row)));

@@ -19,7 +19,7 @@ void hash_table_rows(Dataset& dataset);
 
 /// Fills in the missing hashes of items that have a row of `vectors` each. One whose picture cannot be read
 /// loses its file, and is known by its vector.
-void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors);
+void hash_with_vectors(std::vector<Item>& items, const MatrixView& vectors, const Progress& progress = {});
 
 /// The options by which the run with this result.json read its data, for reading that again.
 DatasetOptions dataset_options_of(const Json& result);

@@ -63,9 +63,9 @@ View pixel_view(Dataset& dataset, const Progress& progress) {
   Tally tally(progress, "Reading pixels", dataset.items.size());
   parallel_for(dataset.items.size(), [&](int row) {
     reasons[row] = failure_of([&] {
-      const std::string bytes = picture_bytes(dataset.items[row]);
-      dataset.items[row].hash = sha256(bytes);
-      std::ranges::copy(decode_square(bytes, side).pixels, pixels.row(row).begin());
+      const SharedBytes bytes = open_picture(dataset.items[row]);
+      std::ranges::copy(decode_square(bytes.view(), side).pixels, pixels.row(row).begin());
+      dataset.items[row].hash = sha256(bytes.view());
     });
     tally.add(1);
   });
@@ -76,18 +76,23 @@ View pixel_view(Dataset& dataset, const Progress& progress) {
   return view;
 }
 
-View feature_view(Dataset& dataset, const DataOptions& options) {
+View feature_view(Dataset& dataset, const DataOptions& options, const Progress& progress) {
   const Path file = options.features;
-  View view{"features", options.held_features ? *options.held_features : read_npy(file),
-            all_rows(dataset.source_rows)};
-  if (view.vectors.rows() != dataset.source_rows) {
+  const std::int64_t rows = options.held_features ? options.held_features->rows() : count_npy_rows(file);
+  if (rows != dataset.source_rows) {
     const Path rows_file = Path(file).replace_extension(".rows.csv");
     throw Error("{} has {} rows, but {} has {}; --features needs a row for each row of the data{}",
-                file.string(), view.vectors.rows(), dataset.source.string(), dataset.source_rows,
+                file.string(), rows, dataset.source.string(), dataset.source_rows,
                 exists(rows_file) ? fmt::format(". Give {} as DATA", rows_file.string()) : "");
   }
-  view.align_with(dataset);
-  hash_with_vectors(dataset.items, view.vectors);
+  View view{"features", options.held_features ? *options.held_features : map_npy(file),
+            all_rows(dataset.source_rows)};
+  if (std::ssize(dataset.items) < dataset.source_rows) {
+    // Not in place, for which the user's vectors would first have to be copied whole.
+    view.source_rows = source_rows_of(dataset);
+    view.vectors = take_rows(view.vectors, view.source_rows);
+  }
+  hash_with_vectors(dataset.items, view.vectors, progress);
   return view;
 }
 

@@ -14,6 +14,7 @@ struct View {
   std::string name;
   SharedMatrix vectors;
   Rows source_rows;
+  Rows made_rows;  ///< Where only some rows were made, those; the others are zeros.
 
   /// Drops the rows whose items have since been skipped, so that row n is item n.
   void align_with(const Dataset& dataset);
@@ -30,7 +31,7 @@ View embedding_view(Dataset& dataset, Embedder& embedder);
 View pixel_view(Dataset& dataset, const Progress& progress);
 
 /// The user's own vectors, as they are. An item without a readable file is known by the hash of its vector.
-View feature_view(Dataset& dataset, const DataOptions& options);
+View feature_view(Dataset& dataset, const DataOptions& options, const Progress& progress = {});
 
 /// The columns of a numeric table, each scaled to unit variance, since their units differ.
 View column_view(const Dataset& dataset);

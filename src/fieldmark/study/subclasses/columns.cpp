@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "fieldmark/study/subclasses/class_maps.hpp"
 
 namespace fieldmark {
@@ -45,6 +47,10 @@ Columns subclass_columns(const Inputs& inputs, const Clustering& clustering, con
       confidence[row] = fmt::format("{:.3f}", member.confidence);
     }
   }
+  // An empty cell takes as much memory as a full one. images.csv has every column all the same.
+  std::erase_if(columns, [](const auto& entry) {
+    return entry.first != "role" && std::ranges::all_of(entry.second, &std::string::empty);
+  });
   return columns;
 }
 

@@ -12,7 +12,7 @@ FoundMarks name_groups(const std::vector<Rows>& groups, const Inputs& inputs, co
                 members.begin() + std::min<std::ptrdiff_t>(sample_size, std::ssize(members)));
     labels.resize(rows.size(), group);
   }
-  const Matrix vectors = take_rows(inputs.embedded(), rows);
+  Matrix vectors = take_rows(inputs.embedded(), rows);
   const std::vector<int> individuals = take(inputs.individuals, rows);
   const Senses senses = inputs.senses(rows);
 
@@ -23,7 +23,7 @@ FoundMarks name_groups(const std::vector<Rows>& groups, const Inputs& inputs, co
   const int count = static_cast<int>(groups.size());
   const SearchOptions options{
       .marks = 3, .least_contrast = 0.3F, .context_merit = 1, .budget = 16 * count, .seed = inputs.seed};
-  return find_marks(vectors, {labels, individuals, count}, vocabulary, senses, options);
+  return find_marks(std::move(vectors), {labels, individuals, count}, vocabulary, senses, options);
 }
 
 }  // namespace fieldmark

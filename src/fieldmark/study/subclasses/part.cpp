@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fieldmark/base/stopwatch.hpp"
+#include "fieldmark/base/tally.hpp"
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/study/subclasses/class_maps.hpp"
 #include "fieldmark/study/subclasses/clustered_classes.hpp"
@@ -211,9 +212,10 @@ void add_confounds(Json& classes, const Inputs& inputs, const Subclasses& found)
 }
 
 /// An explanation is made for the label, and so cannot be a witness against it.
-WrongLabels wrong_labels(const Inputs& inputs, const Subclasses& found, const ViewOptions& options) {
+WrongLabels wrong_labels(const Inputs& inputs, const Subclasses& found, const ViewOptions& options,
+                         const Progress& progress) {
   const auto search = [&](const MatrixView& vectors) {
-    return find_wrong_labels(vectors, inputs.classes.labels, inputs.individuals, found);
+    return find_wrong_labels(vectors, inputs.classes.labels, inputs.individuals, found, progress);
   };
   if (inputs.subclass_view().name != "explanations") return search(inputs.subclass_view().vectors);
   if (inputs.embedding) return search(inputs.embedded());
@@ -253,8 +255,11 @@ Part subclass_part(const Inputs& inputs, const Words& words, const ViewOptions& 
   const double seconds = stopwatch.seconds();
   const SubclassReport report(inputs, words, found);
   Json classes = Json::array();
-  for (int label = 0; label < std::ssize(found.classes); ++label)
+  Tally tally(progress, "Naming subclasses", inputs.embedding ? found.classes.size() : 0);
+  for (int label = 0; label < std::ssize(found.classes); ++label) {
     classes.push_back(report.class_entry(label));
+    if (inputs.embedding) tally.add(1);
+  }
   const Subclasses offered = with_unsure_splits(found);
   add_confounds(classes, inputs, offered);
   add_class_maps(classes, inputs, found);
@@ -267,8 +272,9 @@ Part subclass_part(const Inputs& inputs, const Words& words, const ViewOptions& 
               {"group_by", by_prediction ? "predicted" : "label"},
               {"classes", std::move(classes)},
               {"factor", report.factor()},
-              {"wrong_labels", wrong_labels_json(inputs, judges_labels ? wrong_labels(inputs, found, options)
-                                                                       : WrongLabels())},
+              {"wrong_labels",
+               wrong_labels_json(
+                   inputs, judges_labels ? wrong_labels(inputs, found, options, progress) : WrongLabels())},
               {"seconds", {{"search", figure(seconds)}}}};
   if (!clustering.paper.is_null()) result["paper"] = clustering.paper;
   if (inputs.model)

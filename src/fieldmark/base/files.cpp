@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <random>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/base/staging.hpp"
 
 namespace fieldmark {
 namespace {
@@ -31,15 +31,6 @@ std::pair<Stream, std::size_t> open_for_reading(const Path& file) {
   return {std::move(stream), status.st_size};
 }
 
-bool write_pieces(const Path& file, const std::vector<std::string_view>& pieces) {
-  const Stream stream(std::fopen(file.c_str(), "wbxe"));
-  if (!stream) return false;
-  for (const auto piece : pieces) {
-    if (std::fwrite(piece.data(), 1, piece.size(), stream.get()) != piece.size()) return false;
-  }
-  return std::fflush(stream.get()) == 0;
-}
-
 }  // namespace
 
 std::string read_file(const Path& file) {
@@ -51,16 +42,10 @@ std::string read_file(const Path& file) {
 }
 
 void write_file(const Path& file, const std::vector<std::string_view>& pieces) {
-  std::error_code failure;
-  if (file.has_parent_path()) create_directories(file.parent_path(), failure);
-  if (failure) throw Error("cannot write {}: {}", file.string(), failure.message());
-  const Path temporary =
-      file.parent_path() / fmt::format(".fieldmark-{:08x}.partial", std::random_device()());
-  if (!write_pieces(temporary, pieces) || std::rename(temporary.c_str(), file.c_str()) != 0) {
-    const std::string cause = last_failure();
-    remove(temporary, failure);
-    throw Error("cannot write {}: {}", file.string(), cause);
-  }
+  if (is_staged(file)) return write_staged(file, pieces);
+  Staging staging(file);
+  write_staged(staging.stage(), pieces);
+  staging.commit();
 }
 
 void write_file(const Path& file, std::string_view bytes) { write_file(file, std::vector{bytes}); }

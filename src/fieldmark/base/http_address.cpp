@@ -1,8 +1,8 @@
+#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <openssl/evp.h>
 
 #include <memory>
-#include <regex>
 #include <sstream>
 
 #include "fieldmark/base/http.hpp"
@@ -54,8 +54,12 @@ std::vector<std::string> WebAddress::secrets() const {
 }
 
 bool WebAddress::is_loopback() const {
-  return std::regex_match(
-      origin, std::regex(R"(https?://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?)", std::regex::icase));
+  std::string host = origin.substr(origin.find("://") + 3);
+  if (!host.ends_with(']')) host = host.substr(0, host.rfind(':'));
+  // "127.0.0.256" is no number, and would be looked up as a name.
+  in_addr number{};
+  return curl_strequal(host.c_str(), "localhost") != 0 || host == "[::1]" ||
+         (host.starts_with("127.") && inet_pton(AF_INET, host.c_str(), &number) == 1);
 }
 
 std::optional<WebAddress> parse_address(const std::string& url) {

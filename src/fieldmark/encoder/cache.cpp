@@ -1,10 +1,14 @@
 #include "fieldmark/encoder/cache.hpp"
 
 #include <sqlite3.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <thread>
 
+#include "fieldmark/base/descriptor.hpp"
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/hash.hpp"
 
@@ -12,6 +16,20 @@ namespace fieldmark {
 namespace {
 
 constexpr int patience_ms = 60'000;
+
+class DamagedCache : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The statements are fixed and the values small, so only damage can make one wrong or too large. A damaged
+/// header may also say that the file is only for reading.
+bool shows_damage(int status, const Path& file) {
+  constexpr std::array signs{SQLITE_CORRUPT,    SQLITE_NOTADB,   SQLITE_ERROR,
+                             SQLITE_CONSTRAINT, SQLITE_MISMATCH, SQLITE_TOOBIG};
+  return std::ranges::count(signs, status) > 0 ||
+         (status == SQLITE_READONLY && access(file.c_str(), W_OK) == 0);
+}
 
 /// SQLite does not notice damage inside a value, and a damaged vector would be a wrong result.
 std::string checksum(std::string_view value) { return sha256(value).substr(0, 16); }
@@ -32,9 +50,30 @@ Path cache_folder() {
   return chosen.empty() ? user_cache_folder() / "fieldmark" : Path(chosen);
 }
 
-Cache::Cache(const Path& folder) : file_(folder / "cache.sqlite") {
+Cache::Cache(const Path& folder, Progress progress)
+    : file_(folder / "cache.sqlite"), progress_(std::move(progress)) {
   std::error_code ignored;  // Opening the database reports it.
   create_directories(folder, ignored);
+  mending([&] { open(); });
+  report_damage();
+}
+
+Cache::Cache() { open(); }
+
+std::optional<std::string> Cache::find(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  std::optional<std::string> value;
+  mending([&] { value = select(key); });
+  report_damage();
+  return value;
+}
+
+void Cache::store(const Entries& entries) {
+  const std::scoped_lock lock(mutex_);
+  mending([&] { insert(entries); });
+}
+
+void Cache::open() {
   sqlite3* opened = nullptr;
   const int status = sqlite3_open(file_.c_str(), &opened);
   database_.reset(opened, sqlite3_close);
@@ -51,12 +90,48 @@ Cache::Cache(const Path& folder) : file_(folder / "cache.sqlite") {
   execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, checksum BLOB, value BLOB)");
 }
 
+/// SQLite's own way, which unlike deleting the file is safe while other jobs have it open.
+void Cache::empty() {
+  check(sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr));
+  execute("VACUUM");
+  has_news_ = true;
+}
+
+/// Jobs that meet the same damage take turns, and each looks again first, so only one empties the database.
+void Cache::mending(const std::function<void()>& action) {
+  const auto meets_damage = [](const auto& attempt) {
+    try {
+      attempt();
+      return false;
+    } catch (const DamagedCache&) {
+      return true;
+    }
+  };
+  if (!meets_damage(action)) return;
+  const Descriptor folder(file_.parent_path(), Descriptor::Use::read);
+  folder.lock(Descriptor::Lock::exclusive);
+  const auto afresh = [&] {
+    open();
+    action();
+  };
+  if (!meets_damage(afresh)) return;
+  empty();
+  afresh();
+}
+
+void Cache::report_damage() {
+  if (std::exchange(has_news_, false))
+    progress_.note(fmt::format("The cache {} was damaged, and is filled again from empty.", file_.string()));
+}
+
 void Cache::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-  const bool damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
-  throw Error("cannot use the cache {}: {}. {}", file_.string(), sqlite3_errstr(status),
-              damaged ? "Delete it: it holds only what can be computed again"
-                      : "Set FIELDMARK_CACHE to a folder that can be written");
+  if (file_.empty())
+    throw Error("cannot keep vectors in a temporary file: {}. Set TMPDIR", sqlite3_errstr(status));
+  const auto cause = fmt::format("cannot use the cache {}: {}", file_.string(), sqlite3_errstr(status));
+  if (shows_damage(status, file_))
+    throw DamagedCache("{}. Delete its folder: it holds only what can be computed again", cause);
+  throw Error("{}. Set FIELDMARK_CACHE to a folder that can be written, on a disk with room", cause);
 }
 
 void Cache::execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
@@ -67,29 +142,30 @@ Cache::Statement Cache::prepare(const char* sql) {
   return {statement, sqlite3_finalize};
 }
 
-std::optional<std::string> Cache::find(const std::string& key) {
-  const std::scoped_lock lock(mutex_);
-  const Statement select = prepare("SELECT checksum, value FROM entries WHERE key = ?");
-  check(bind(select.get(), 1, key));
-  const int status = sqlite3_step(select.get());
+// A damaged index can lead to the sound row of another key, so the row's own key is read too.
+std::optional<std::string> Cache::select(const std::string& key) {
+  const Statement query = prepare(
+      "SELECT key, checksum, value FROM entries WHERE rowid = (SELECT rowid FROM entries WHERE key = ?)");
+  check(bind(query.get(), 1, key));
+  const int status = sqlite3_step(query.get());
   check(status);
-  if (status != SQLITE_ROW || checksum(column(select.get(), 1)) != column(select.get(), 0))
-    return std::nullopt;
-  return std::string(column(select.get(), 1));
+  if (status != SQLITE_ROW || column(query.get(), 0) != key) return std::nullopt;
+  const std::string_view value = column(query.get(), 2);
+  if (checksum(value) != column(query.get(), 1)) return std::nullopt;
+  return std::string(value);
 }
 
-void Cache::store(const Entries& entries) {
-  const std::scoped_lock lock(mutex_);
+void Cache::insert(const Entries& entries) {
   execute("BEGIN IMMEDIATE");
   try {
-    const Statement insert = prepare("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)");
+    const Statement statement = prepare("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)");
     for (const auto& [key, value] : entries) {
       const std::string sum = checksum(value);
-      check(bind(insert.get(), 1, key));
-      check(bind(insert.get(), 2, sum));
-      check(bind(insert.get(), 3, value));
-      check(sqlite3_step(insert.get()));
-      check(sqlite3_reset(insert.get()));
+      check(bind(statement.get(), 1, key));
+      check(bind(statement.get(), 2, sum));
+      check(bind(statement.get(), 3, value));
+      check(sqlite3_step(statement.get()));
+      check(sqlite3_reset(statement.get()));
     }
     execute("COMMIT");
   } catch (...) {

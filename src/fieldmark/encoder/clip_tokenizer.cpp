@@ -78,6 +78,9 @@ ClipTokenizer::ClipTokenizer(const std::vector<Path>& files, bool mends) : words
     const Merge merge{static_cast<int>(merges_.size()), id_of(left + right)};
     merges_.try_emplace(pair, merge);
     spellings_[merge.id] = spellings_[pair.first] + spellings_[pair.second];
+    // Each merge could then double a spelling.
+    if (spellings_[merge.id].size() > left.size() + right.size())
+      throw Error("{} gives one id to several tokens", files.front().string());
   }
 }
 

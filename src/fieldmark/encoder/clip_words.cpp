@@ -88,7 +88,7 @@ std::string mended_letter(gunichar letter) {
   return is_control ? "" : utf8(letter);
 }
 
-std::string unescaped(std::string_view entity) {
+std::string entity_text(std::string_view entity) {
   const std::map<std::string_view, const char*> named{{"&amp;", "&"},   {"&lt;", "<"},   {"&gt;", ">"},
                                                       {"&quot;", "\""}, {"&apos;", "'"}, {"&nbsp;", " "}};
   if (entity[1] != '#') return named.at(entity);
@@ -112,7 +112,7 @@ ClipWords::ClipWords(bool mends) : mends_(mends), patterns_(std::make_shared<con
 std::string ClipWords::mended(std::string text) const {
   constexpr int rounds = 3;  // One mend can expose another, as in "&amp;#8217;".
   for (int round = 0; round < rounds; ++round)
-    text = map_letters(patterns_->entity.replace(text, unescaped), mended_letter);
+    text = map_letters(patterns_->entity.replace(text, entity_text), mended_letter);
   return patterns_->final_sigma.replace(text, [](std::string_view /*sigma*/) { return "ς"; });
 }
 

@@ -53,9 +53,11 @@ std::vector<int> SiglipTokenizer::framed(std::vector<int> pieces, int positions)
 }
 
 std::vector<int> SiglipTokenizer::split(const std::string& phrase) const {
-  const std::unique_ptr<char, decltype(&g_free)> lower(g_utf8_strdown(phrase.data(), std::ssize(phrase)),
-                                                       g_free);
-  std::string text = lower.get();
+  // ASCII first, since glib follows the locale, which Python sets, and the Turkish one has its own small I.
+  std::string text = phrase;
+  std::ranges::transform(text, text.begin(), g_ascii_tolower);
+  const std::unique_ptr<char, decltype(&g_free)> lower(g_utf8_strdown(text.data(), std::ssize(text)), g_free);
+  text = lower.get();
   std::erase_if(text, [](char letter) { return g_ascii_ispunct(letter); });
   return pieces_->EncodeAsIds(text);
 }

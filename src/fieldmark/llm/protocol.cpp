@@ -24,6 +24,15 @@ const Json& member(const Json& json, const char* key) {
   return json.contains(key) ? json[key] : absent;
 }
 
+/// Null where `body` is not JSON.
+Json parsed_or_null(const std::string& body) {
+  try {
+    return parse_json(body, "the reply", [](Json json) { return json; });
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 std::string text_or_nothing(const Json& json) { return json.is_string() ? json.get<std::string>() : ""; }
 
 /// A string, a list of parts, or null where the model only reasoned or declined.
@@ -75,7 +84,7 @@ bool ChatDialect::drop_likeliest(const ChatQuestion& question) {
 }
 
 std::optional<ChatCompletion> read_completion(const std::string& body) {
-  const Json json = Json::parse(body, nullptr, false);
+  const Json json = parsed_or_null(body);
   const Json& choices = member(json, "choices");
   if (!choices.is_array()) return std::nullopt;
   ChatCompletion completion{.prompt_tokens = tokens(json, "prompt_tokens"),
@@ -90,7 +99,7 @@ std::optional<ChatCompletion> read_completion(const std::string& body) {
 }
 
 std::string read_complaint(const std::string& body) {
-  const Json json = Json::parse(body, nullptr, false);
+  const Json json = parsed_or_null(body);
   const Json& error = member(json, "error");
   for (const Json* message :
        {&member(error, "message"), &error, &member(json, "message"), &member(json, "detail")}) {

@@ -1,11 +1,8 @@
 #include "fieldmark/runtime/hub.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <thread>
 
+#include "fieldmark/base/descriptor.hpp"
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/runtime/hub_settings.hpp"
@@ -23,36 +20,6 @@ std::int64_t size_on_disk(const Path& file) {
   const auto size = file_size(file, missing);
   return missing ? 0 : static_cast<std::int64_t>(size);
 }
-
-/// A file held open, and made if need be, for the calls that streams lack. Closing it releases its lock.
-class HeldFile {
- public:
-  explicit HeldFile(const Path& file)
-      : file_(file), descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-    check(descriptor_ >= 0, "write");
-  }
-  HeldFile(const HeldFile&) = delete;
-  HeldFile& operator=(const HeldFile&) = delete;
-  ~HeldFile() { close(descriptor_); }
-
-  /// Takes the same kind of lock as huggingface_hub, unless another process has it.
-  [[nodiscard]] bool try_lock() const {
-    const bool locked = flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
-    check(locked || errno == EWOULDBLOCK, "lock");
-    return locked;
-  }
-
-  void sync() const { check(fsync(descriptor_) == 0, "write"); }
-
- private:
-  void check(bool succeeded, const char* verb) const {
-    if (succeeded) return;
-    throw Error("cannot {} {}: {}", verb, file_.string(), std::generic_category().message(errno));
-  }
-
-  Path file_;
-  int descriptor_;
-};
 
 /// Where one file lives in the cache.
 struct CacheEntry {
@@ -113,7 +80,7 @@ class ModelFetch {
   void add(const CacheEntry& entry) {
     const std::int64_t awaited = entry.is_stored() ? 0 : entry.file.size;
     for (const Path& file : {entry.lock, entry.blob, entry.link}) create_directories(file.parent_path());
-    const HeldFile lock(entry.lock);
+    const Descriptor lock(entry.lock, Descriptor::Use::write);  // huggingface_hub takes the same one.
     wait_for(lock, entry);
     if (!entry.is_linked()) {
       if (!entry.is_stored()) store(entry);
@@ -124,7 +91,7 @@ class ModelFetch {
   }
 
   // Polls, so that the other process's progress shows and a callback can stop the wait.
-  void wait_for(const HeldFile& lock, const CacheEntry& entry) const {
+  void wait_for(const Descriptor& lock, const CacheEntry& entry) const {
     if (lock.try_lock()) return;
     progress_->note(fmt::format("Waiting for another process that is downloading {}.", entry.file.name));
     while (!lock.try_lock()) {
@@ -134,6 +101,7 @@ class ModelFetch {
   }
 
   void store(const CacheEntry& entry) const {
+    if (entry.file.sha256.empty()) remove(entry.partial);  // Nothing would show that it is damaged.
     const bool resumed = size_on_disk(entry.partial) > 0;
     if (complete(entry)) return;
     if (resumed) {
@@ -151,7 +119,8 @@ class ModelFetch {
       remove(entry.partial);
       return false;
     }
-    HeldFile(entry.partial).sync();  // A power cut must not leave a blob of the right size and wrong bytes.
+    // A power cut must not leave a blob of the right size and wrong bytes.
+    Descriptor(entry.partial, Descriptor::Use::read).sync();
     rename(entry.partial, entry.blob);
     return true;
   }

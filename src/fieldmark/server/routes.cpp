@@ -86,12 +86,6 @@ ClusterRequest cluster_request(const Request& request) {
   return asked;
 }
 
-template <typename Convert>
-auto read_body(const Request& request, const Convert& convert) {
-  check_nesting(request.body, "the request");
-  return parse_json(request.body, "the request", convert);
-}
-
 TypedPhrase typed_phrase(const Json& json) {
   return {json.at("text"), json.value("alternatives", std::vector<std::string>()),
           json.value("as_written", false)};
@@ -147,12 +141,13 @@ void add_api(httplib::Server& server, RunLibrary& library, const auto& answer) {
              }));
   server.Put(
       "/api/decisions", answer([&](const auto& run, const Request& request) {
-        const Json decisions = read_body(request, [](Json json) { return json; });
+        const Json decisions = parse_json(request.body, "the request", [](Json json) { return json; });
         return json_reply({{"revision", library.save(run, decisions, request.get_param_value("revision"))}});
       }));
-  server.Post("/api/phrase", answer([&](const auto& run, const Request& request) {
-                return json_reply(library.try_phrase(run, read_body(request, typed_phrase)));
-              }));
+  server.Post(
+      "/api/phrase", answer([&](const auto& run, const Request& request) {
+        return json_reply(library.try_phrase(run, parse_json(request.body, "the request", typed_phrase)));
+      }));
   server.Post("/api/classify", answer([&](const auto& run, const Request& request) {
                 return json_reply(library.classify_picture(run, request.body));
               }));

@@ -1,7 +1,11 @@
 #include "fieldmark/store/classifier_file.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "fieldmark/encoder/packing.hpp"
 #include "fieldmark/store/format.hpp"
+#include "fieldmark/store/run_folder.hpp"
 
 namespace fieldmark {
 namespace {
@@ -14,21 +18,32 @@ Json mark_json(const Mark& mark) {
           {"kind", name_of(mark.kind)}, {"prompt", mark.prompt},        {"average", exact(mark.average)}};
 }
 
-Mark parse_mark(const Json& json) {
+/// JSON has numbers that are infinite as a float.
+float float_of(const Json& json, const Path& file) {
+  const double value = json;
+  if (std::abs(value) > std::numeric_limits<float>::max())
+    throw Error("{} holds {}, which is too large a number", file.string(), value);
+  return static_cast<float>(value);
+}
+
+Mark parse_mark(const Json& json, const Path& file) {
   return {.text = json.at("text"),
           .slot = json.at("slot"),
           .kind = json.at("kind") == name_of(MarkKind::context) ? MarkKind::context : MarkKind::feature,
           .prompt = json.at("prompt"),
-          .weight = json.at("weight"),
-          .average = json.at("average")};
+          .weight = float_of(json.at("weight"), file),
+          .average = float_of(json.at("average"), file)};
 }
 
-Appearance parse_appearance(const Json& json) {
+Appearance parse_appearance(const Json& json, const Path& file) {
   std::vector<std::string> centres;
   Vector reach(json.size());
   for (const Json& entry : json) {
-    reach[std::ssize(centres)] = entry.at("reach");
+    reach[std::ssize(centres)] = float_of(entry.at("reach"), file);
     centres.push_back(from_base64(entry.at("centre")));
+    const std::size_t size = centres.back().size();
+    if (size == 0 || size % sizeof(float) != 0 || size != centres.front().size())
+      throw Error("{} has a damaged centre in its appearance", file.string());
   }
   return {unpack_vectors(std::vector<std::string_view>(centres.begin(), centres.end())), reach};
 }
@@ -41,6 +56,7 @@ std::string to_text(const ClassifierFile& classifier) {
       {"format", format_version},
       {"encoder",
        {{"name", encoder.name}, {"digest", encoder.digest}, {"precision", name_of(encoder.precision)}}}};
+  if (!encoder.fingerprint.empty()) json["encoder"]["fingerprint"] = encoder.fingerprint;
   if (!truth_rules) json.update(Json{{"truth_rules", false}, {"note", untested_phrases_note}});
   for (const MarkedClass& marked : classes) {
     Json marks = Json::array();
@@ -55,21 +71,29 @@ std::string to_text(const ClassifierFile& classifier) {
 }
 
 ClassifierFile read_classifier(const Path& file) {
+  const RunReading reading(is_directory(file) ? file : file.parent_path());
   if (is_directory(file)) {
     if (exists(file / "classifier.json")) return read_classifier(file / "classifier.json");
     throw Error("{} has no classifier.json; make one with fieldmark run or fieldmark describe",
                 file.string());
   }
-  return read_json(file, [&](const Json& json) {
+  return parse_classifier(read_file(file), file);
+}
+
+ClassifierFile parse_classifier(std::string_view text, const Path& file) {
+  return parse_json(text, file.string(), [&](const Json& json) {
     check_format(json, file);
     const Json& encoder = json.at("encoder");
-    ClassifierFile read{
-        .encoder = {encoder.at("name"), encoder.at("digest"), precision_named(encoder.at("precision"))},
-        .appearance = parse_appearance(json.at("appearance")),
-        .truth_rules = json.value("truth_rules", true)};
+    // The inner type is named, or GCC 12 destroys it twice if a later member throws.
+    ClassifierFile read{.encoder = EncoderIdentity{encoder.at("name"), encoder.at("digest"),
+                                                   precision_named(encoder.at("precision")),
+                                                   encoder.value("fingerprint", "")},
+                        .appearance = parse_appearance(json.at("appearance"), file),
+                        .truth_rules = json.value("truth_rules", true)};
     for (const Json& entry : json.at("classes")) {
-      MarkedClass& marked = read.classes.emplace_back(MarkedClass{entry.at("name"), entry.at("bias")});
-      for (const Json& mark : entry.at("marks")) marked.marks.push_back(parse_mark(mark));
+      MarkedClass& marked =
+          read.classes.emplace_back(MarkedClass{entry.at("name"), float_of(entry.at("bias"), file)});
+      for (const Json& mark : entry.at("marks")) marked.marks.push_back(parse_mark(mark, file));
     }
     if (read.classes.size() < 2) throw Error("{} has fewer than two classes", file.string());
     return read;

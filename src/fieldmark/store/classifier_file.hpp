@@ -23,6 +23,9 @@ inline constexpr const char* untested_phrases_note =
 
 std::string to_text(const ClassifierFile& classifier);
 
+/// `file` is what messages call the text.
+ClassifierFile parse_classifier(std::string_view text, const Path& file);
+
 /// `file` is a classifier.json, or a run folder that holds one.
 ClassifierFile read_classifier(const Path& file);
 

@@ -1,10 +1,6 @@
 #include "fieldmark/store/run_folder.hpp"
 
-#include <dirent.h>
-#include <sys/file.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/store/writable.hpp"
@@ -14,8 +10,13 @@ namespace {
 
 bool is_run(const Path& folder) {
   if (!is_regular_file(folder / "result.json")) return false;
-  const Json json = Json::parse(read_file(folder / "result.json"), nullptr, false);
-  return json.is_object() && json.contains("fieldmark");
+  try {
+    return read_json(folder / "result.json", [](const Json& json) { return json.contains("fieldmark"); });
+  } catch (const ReadError&) {
+    throw;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 bool is_empty_but_for_decisions(const Path& folder) {
@@ -25,23 +26,17 @@ bool is_empty_but_for_decisions(const Path& folder) {
   });
 }
 
-/// Waits until no other process holds the folder. Some network disks have no locks, and are used without.
-std::shared_ptr<void> lock(const Path& folder) {
-  std::error_code failure;
-  create_directories(folder, failure);
-  DIR* opened = failure ? nullptr : opendir(folder.c_str());
-  if (opened == nullptr) {
-    throw Error("cannot write {}: {}", folder.string(),
-                failure ? failure.message() : std::generic_category().message(errno));
-  }
-  flock(dirfd(opened), LOCK_EX);
-  return {opened, closedir};
+/// Not even a hidden file is made in a folder that is refused.
+Path checked_result_file(const Path& folder) {
+  check_run_folder(folder);
+  return folder / "result.json";
 }
 
 }  // namespace
 
 void check_run_folder(const Path& folder) {
-  if (exists(folder) && !(is_directory(folder) && (is_run(folder) || is_empty_but_for_decisions(folder)))) {
+  // In this order, since another job may be making the empty folder a run.
+  if (exists(folder) && !(is_directory(folder) && (is_empty_but_for_decisions(folder) || is_run(folder)))) {
     throw Error("{} exists and is not a fieldmark run; choose a new or empty folder", folder.string());
   }
   if (is_run(folder)) read_result(folder);
@@ -61,6 +56,7 @@ std::vector<Path> run_files(const Path& folder) {
 }
 
 Json read_result(const Path& folder) {
+  const RunReading reading(folder);
   const Path file = folder / "result.json";
   if (!exists(file)) throw Error("{} is not a fieldmark run: it has no result.json", folder.string());
   return read_json(file, [&](Json json) {
@@ -92,33 +88,33 @@ std::string to_text(const Thumbnails& thumbnails) {
   return to_text(Json{{"format", format_version}, {"thumbnails", thumbnails}}, 0) + "\n";
 }
 
-RunUpdate::RunUpdate(const Path& folder)
-    : folder_(folder), staging_(folder / ".fieldmark-staging"), lock_(lock(folder)) {
-  check_run_folder(folder);
-  remove_all(staging_);  // Left by a job that was killed.
-  if (!is_run(folder)) {
-    write_file(folder / "result.json",
-               to_text(Json{{"format", format_version}, {"fieldmark", FIELDMARK_VERSION}}));
+RunReading::RunReading(const Path& folder) {
+  const Path result = folder / "result.json";
+  if (std::error_code absent; !exists(result, absent)) return;
+  while (true) {
+    lock_.emplace(folder / ".", Descriptor::Use::read).lock(Descriptor::Lock::shared);
+    if (!Staging::is_committing(result)) return;
+    lock_.reset();
+    try {
+      const Staging finished(result);
+    } catch (const Error& failure) {
+      throw Error("a job was stopped while it saved {}, and that cannot be finished: {}", folder.string(),
+                  failure.what());
+    }
   }
 }
 
-RunUpdate::~RunUpdate() {
-  std::error_code ignored;
-  remove_all(staging_, ignored);
+RunUpdate::RunUpdate(const Path& folder) : folder_(folder), staging_(checked_result_file(folder)) {
+  remove_all(folder / ".fieldmark-staging");  // What a killed job of an earlier release left.
+  if (is_run(folder)) return;
+  write_file(staging_.stage(), to_text(Json{{"format", format_version}, {"fieldmark", FIELDMARK_VERSION}}));
+  staging_.commit();
 }
-
-Path RunUpdate::stage(const std::string& name) { return staging_ / names_.emplace_back(name); }
-
-void RunUpdate::discard(const std::string& name) { discarded_.push_back(name); }
 
 void RunUpdate::commit() {
-  for (const auto& name : names_) {
-    create_directories((folder_ / name).parent_path());
-    rename(staging_ / name, folder_ / name);
-  }
-  for (const auto& name : discarded_) remove(folder_ / name);
-  names_.clear();
-  discarded_.clear();
+  const Descriptor readers(folder_, Descriptor::Use::read);
+  readers.lock(Descriptor::Lock::exclusive);
+  staging_.commit();
 }
 
 }  // namespace fieldmark

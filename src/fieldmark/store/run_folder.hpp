@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "fieldmark/base/json.hpp"
+#include "fieldmark/base/staging.hpp"
 #include "fieldmark/data/table.hpp"
 #include "fieldmark/store/thumbnails.hpp"
 
@@ -32,30 +33,34 @@ Thumbnails read_thumbnails(const Path& folder);
 
 std::string to_text(const Thumbnails& thumbnails);
 
-/// Changes to a run. Files are written aside and moved in together, so a failure or a full disk leaves the
-/// earlier run as it was. One update at a time: a second waits for the first.
+/// While this lasts no update is committed, so the files that are read belong together. A commit that was cut
+/// short is finished first. Whoever holds one must not commit to that run: it would wait for itself.
+class RunReading {
+ public:
+  explicit RunReading(const Path& folder);
+
+ private:
+  std::optional<Descriptor> lock_;
+};
+
+/// Changes to a run, which take effect together or not at all, whatever stops the job. One update at a time:
+/// a second waits for the first.
 class RunUpdate {
  public:
   /// Makes the folder an empty run if it is not one yet.
   explicit RunUpdate(const Path& folder);
-  RunUpdate(const RunUpdate&) = delete;
-  RunUpdate& operator=(const RunUpdate&) = delete;
-  ~RunUpdate();
 
-  /// Where to write the new version of the run's file `name`.
-  Path stage(const std::string& name);
+  /// Where to write the new version of the run's file or folder `name`.
+  Path stage(const std::string& name) { return staging_.stage(name); }
 
   /// Has `commit` delete the run's file `name`, if there is one.
-  void discard(const std::string& name);
+  void discard(const std::string& name) { staging_.discard(name); }
 
   void commit();
 
  private:
   Path folder_;
-  Path staging_;
-  std::shared_ptr<void> lock_;
-  std::vector<std::string> names_;
-  std::vector<std::string> discarded_;
+  Staging staging_;
 };
 
 }  // namespace fieldmark

@@ -11,26 +11,45 @@
 #include "fieldmark/encoder/siglip.hpp"
 #include "fieldmark/encoder/siglip_config.hpp"
 #include "fieldmark/encoder/token_tower.hpp"
+#include "fieldmark/runtime/network.hpp"
 
 namespace fieldmark {
 namespace {
 
 constexpr std::string_view openai_name = "openai/clip-vit-base-patch32";
 
+struct Placement {
+  Precision precision;
+  std::string device;
+};
+
 class StoredEncoder : public Encoder {
  public:
-  StoredEncoder(EncoderIdentity identity, EncoderFiles files, std::function<Path()> locate)
-      : identity_(std::move(identity)), files_(std::move(files)), locate_(std::move(locate)) {}
+  StoredEncoder(EncoderIdentity identity, EncoderFiles files, std::function<Path()> locate,
+                std::string device)
+      : identity_(std::move(identity)),
+        files_(std::move(files)),
+        locate_(std::move(locate)),
+        device_(std::move(device)) {
+    // CLIP's tokens are not merged, so it shares the vectors of `fast`, and its runs say so.
+    if (!is_siglip() && identity_.precision == Precision::faster) identity_.precision = Precision::fast;
+  }
 
   [[nodiscard]] EncoderIdentity identity() const override { return identity_; }
 
   [[nodiscard]] std::unique_ptr<ImageTower> load_image_tower() const override {
-    return is_siglip() ? load_siglip_image_tower(locate_(), arithmetic())
-                       : load_clip_image_tower(locate_(), files_, arithmetic());
+    if (identity_.precision == Precision::faster)
+      return load_merging_siglip_tower(locate_(), arithmetic(), device_);
+    return is_siglip() ? load_siglip_image_tower(locate_(), arithmetic(), device_)
+                       : load_clip_image_tower(locate_(), files_, arithmetic(), device_);
   }
 
   [[nodiscard]] std::unique_ptr<TextTower> load_text_tower() const override {
-    return compile_text_tower(text_model(), arithmetic());
+    return compile_text_tower(text_model(), arithmetic(), device_);
+  }
+
+  [[nodiscard]] std::optional<Framing> crop() const override {
+    return is_siglip() ? std::nullopt : read_clip_config(locate_(), files_).patches.crop;
   }
 
   [[nodiscard]] std::shared_ptr<TokenTower> load_token_tower(int words) const override {
@@ -45,12 +64,14 @@ class StoredEncoder : public Encoder {
   }
 
   [[nodiscard]] Arithmetic arithmetic() const {
-    return identity_.precision == Precision::fast ? fastest_arithmetic() : Arithmetic::float32;
+    if (identity_.precision == Precision::exact) return Arithmetic::float32;
+    return device_ == "CPU" ? fastest_arithmetic() : Arithmetic::int8;  // Our kernel is for the CPU alone.
   }
 
   EncoderIdentity identity_;
   EncoderFiles files_;
   std::function<Path()> locate_;
+  std::string device_;
 };
 
 /// Hashing a model takes a second, so the hash of a large file is kept for as long as the file is untouched.
@@ -76,22 +97,24 @@ EncoderFiles files_of(const PinnedModel& model, const std::string& name) {
 }
 
 /// The model's files are listed in the order of the digest, which is thus that of a copy in a folder.
-std::unique_ptr<Encoder> open_pinned(const PinnedModel& model, Precision precision,
+std::unique_ptr<Encoder> open_pinned(const PinnedModel& model, const Placement& placement,
                                      const Progress& progress) {
   std::string hashes;
   for (const auto& file : model.files) hashes += file.sha256;
-  return std::make_unique<StoredEncoder>(EncoderIdentity{model.repository, sha256(hashes), precision},
-                                         files_of(model, model.repository),
-                                         [model, progress] { return fetch_model(model, progress); });
+  return std::make_unique<StoredEncoder>(
+      EncoderIdentity{model.repository, sha256(hashes), placement.precision},
+      files_of(model, model.repository), [model, progress] { return fetch_model(model, progress); },
+      placement.device);
 }
 
-std::unique_ptr<Encoder> open_folder(const std::string& name, const Path& folder, Precision precision,
+std::unique_ptr<Encoder> open_folder(const std::string& name, const Path& folder, const Placement& placement,
                                      Cache& cache) {
   const EncoderFiles files = choose_encoder_files(file_names(folder), folder.string(), false);
   std::string hashes;
   for (const auto& file : files.all()) hashes += remembered_hash(folder / file, cache);
-  return std::make_unique<StoredEncoder>(EncoderIdentity{name, sha256(hashes), precision}, files,
-                                         [folder] { return Path(folder); });
+  return std::make_unique<StoredEncoder>(
+      EncoderIdentity{name, sha256(hashes), placement.precision}, files, [folder] { return Path(folder); },
+      placement.device);
 }
 
 PinnedModel only(PinnedModel model, const std::vector<std::string>& names) {
@@ -159,16 +182,23 @@ PinnedModel paper_model() {
 }
 
 std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precision, Cache& cache,
-                                      const Progress& progress) {
-  if (name == default_encoder) return open_pinned(default_model(), precision, progress);
+                                      const Progress& progress, const std::string& device) {
+  if (name.starts_with(object_prefix)) {
+    throw Error(
+        "the encoder was the Python object {}, which is not stored. Give that object as encoder= in Python, "
+        "or, if it is a SigLIP or CLIP model that fieldmark reads itself, name the model with --encoder",
+        name.substr(object_prefix.size()));
+  }
+  const Placement placement{precision, usable_device(device, precision == Precision::exact)};
+  if (name == default_encoder) return open_pinned(default_model(), placement, progress);
   if (std::error_code unusable; is_directory(Path(name), unusable)) {
     const Path folder = canonical(Path(name));
-    return open_folder(folder.string(), folder, precision, cache);
+    return open_folder(folder.string(), folder, placement, cache);
   }
   if (const PinnedModel paper = paper_model(); name == paper.repository || name == openai_name) {
     if (name == openai_name)
       progress.note(fmt::format("{} is read from {}, which has it as safetensors.", name, paper.repository));
-    return open_pinned(paper, precision, progress);
+    return open_pinned(paper, placement, progress);
   }
   if (std::error_code unusable; is_regular_file(Path(name), unusable))
     throw Error("the encoder {} is a file; give the folder that holds the model's config and weights", name);
@@ -179,7 +209,7 @@ std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precisi
         "SigLIP or CLIP model",
         name, default_encoder);
   }
-  return open_folder(name, hub_folder(*hub, name, progress), precision, cache);
+  return open_folder(name, hub_folder(*hub, name, progress), placement, cache);
 }
 
 }  // namespace fieldmark

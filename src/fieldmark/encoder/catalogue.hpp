@@ -18,8 +18,8 @@ PinnedModel paper_model();
 
 /// The encoder in this folder, or the one of this name on the hub: OWNER/MODEL or OWNER/MODEL@REVISION. The
 /// two models above are downloaded when a tower is loaded, and others at once, since their files decide their
-/// identity.
+/// identity. The towers run on `device`, but for the one with gradients, which stays on the CPU.
 std::unique_ptr<Encoder> open_encoder(const std::string& name, Precision precision, Cache& cache,
-                                      const Progress& progress);
+                                      const Progress& progress, const std::string& device = "CPU");
 
 }  // namespace fieldmark

@@ -90,12 +90,13 @@ Node first_positions(const Matrix& table, const Node& words) {
 }  // namespace
 
 std::unique_ptr<ImageTower> load_clip_image_tower(const Path& folder, const EncoderFiles& files,
-                                                  Arithmetic arithmetic) {
+                                                  Arithmetic arithmetic, const std::string& device) {
   const ClipConfig config = read_clip_config(folder, files);
   const Safetensors weights(folder / files.weights);
-  return compile_image_tower(config.patches, arithmetic, [&](const Node& pixels) {
+  const auto graph = [&](const Node& pixels) {
     return image_outputs(pixels, {&weights, config.vision, arithmetic}, config);
-  });
+  };
+  return compile_image_tower(config.patches, arithmetic, graph, device);
 }
 
 TextModel read_clip_text_model(const Path& folder, const EncoderFiles& files) {

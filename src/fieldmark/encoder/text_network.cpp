@@ -19,8 +19,8 @@ std::shared_ptr<ov::Model> text_graph(const TextModel& model, Arithmetic arithme
 
 class TextNetwork : public TextTower {
  public:
-  TextNetwork(TextModel model, Arithmetic arithmetic)
-      : model_(std::move(model)), network_(text_graph(model_, arithmetic), arithmetic) {}
+  TextNetwork(TextModel model, Arithmetic arithmetic, const std::string& device)
+      : model_(std::move(model)), network_(text_graph(model_, arithmetic), arithmetic, device) {}
 
   /// Phrases with equally many tokens run together, so none is padded for the sake of another.
   Matrix encode(std::span<const std::string> phrases) override {
@@ -61,8 +61,9 @@ class TextNetwork : public TextTower {
 
 }  // namespace
 
-std::unique_ptr<TextTower> compile_text_tower(TextModel model, Arithmetic arithmetic) {
-  return std::make_unique<TextNetwork>(std::move(model), arithmetic);
+std::unique_ptr<TextTower> compile_text_tower(TextModel model, Arithmetic arithmetic,
+                                              const std::string& device) {
+  return std::make_unique<TextNetwork>(std::move(model), arithmetic, device);
 }
 
 }  // namespace fieldmark

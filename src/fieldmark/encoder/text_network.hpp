@@ -30,6 +30,7 @@ struct TextModel {
   }
 };
 
-std::unique_ptr<TextTower> compile_text_tower(TextModel model, Arithmetic arithmetic);
+std::unique_ptr<TextTower> compile_text_tower(TextModel model, Arithmetic arithmetic,
+                                              const std::string& device = "CPU");
 
 }  // namespace fieldmark

@@ -1,15 +1,46 @@
 #include "fieldmark/runtime/network.hpp"
 
+#include <fmt/format.h>
 #include <openvino/runtime/core.hpp>
 
 #include <algorithm>
+#include <cctype>
+#include <sstream>
 
+#include "fieldmark/base/error.hpp"
 #include "fieldmark/base/parallel.hpp"
 
 namespace fieldmark {
 namespace {
 
-ov::AnyMap settings(Arithmetic arithmetic) {
+using Names = std::vector<std::string>;
+
+/// Whether the device only shares the work out among others.
+bool is_virtual(const std::string& device) {
+  return std::ranges::count(Names{"AUTO", "HETERO", "MULTI"}, device.substr(0, device.find(':'))) > 0;
+}
+
+/// The real devices that `device` names. In a list, -CPU leaves one out and GPU(4) gives it a count.
+Names members_of(const std::string& device) {
+  if (!is_virtual(device)) return {device};
+  Names members;
+  std::istringstream list(device);
+  std::string member;
+  std::getline(list, member, ':');
+  while (std::getline(list, member, ',')) {
+    if (!member.starts_with('-')) members.push_back(member.substr(0, member.find('(')));
+  }
+  return members;
+}
+
+/// The first device of a kind is listed as GPU where it is alone and else as GPU.0, and answers to both.
+bool is_among(const std::string& member, const Names& present) {
+  return std::ranges::any_of(present, [&](const std::string& device) {
+    return device == member || device == member + ".0" || device + ".0" == member;
+  });
+}
+
+ov::AnyMap cpu_settings(Arithmetic arithmetic) {
   ov::AnyMap settings{ov::num_streams(thread_count()), ov::inference_num_threads(thread_count()),
                       ov::hint::enable_hyper_threading(true), ov::hint::enable_cpu_pinning(false)};
   if (arithmetic == Arithmetic::int8) {
@@ -22,6 +53,27 @@ ov::AnyMap settings(Arithmetic arithmetic) {
   return settings;
 }
 
+ov::AnyMap settings(Arithmetic arithmetic, const std::string& device) {
+  if (device == "CPU") return cpu_settings(arithmetic);
+  ov::AnyMap settings{ov::hint::performance_mode(ov::hint::PerformanceMode::THROUGHPUT)};
+  // Left to itself, a GPU computes in float16.
+  if (arithmetic == Arithmetic::float32)
+    settings.insert(ov::hint::execution_mode(ov::hint::ExecutionMode::ACCURACY));
+  if (is_virtual(device)) settings.insert(ov::device::properties("CPU", cpu_settings(arithmetic)));
+  return settings;
+}
+
+ov::CompiledModel compile(const std::shared_ptr<ov::Model>& model, Arithmetic arithmetic,
+                          const std::string& device) {
+  try {
+    return ov::Core().compile_model(model, device, settings(arithmetic, device));
+  } catch (const ov::Exception& failure) {
+    if (device == "CPU") throw;
+    throw Error("the device {} cannot run this model; --device CPU can. OpenVINO says: {}", device,
+                failure.what());
+  }
+}
+
 Matrix to_matrix(const ov::Tensor& tensor) {
   const auto columns = static_cast<Eigen::Index>(tensor.get_shape().back());
   return Eigen::Map<const Matrix>(tensor.data<const float>(),
@@ -30,8 +82,35 @@ Matrix to_matrix(const ov::Tensor& tensor) {
 
 }  // namespace
 
-Network::Network(const std::shared_ptr<ov::Model>& model, Arithmetic arithmetic)
-    : compiled_(ov::Core().compile_model(model, "CPU", settings(arithmetic))) {}
+std::string usable_device(const std::string& name, bool needs_float32) {
+  std::string device = name;
+  std::ranges::transform(device, device.begin(),
+                         [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+  if (device == "CPU") return device;
+  if (device.starts_with("CUDA") || device.starts_with("MPS")) {
+    throw UsageError(
+        "--device takes OpenVINO's devices, and {0} is PyTorch's. From Python, give "
+        R"(encoder=fieldmark.torch.TorchEncoder(NAME, device="{0}"))",
+        name);
+  }
+  const ov::Core core;
+  const Names present = core.get_available_devices();
+  for (const std::string& member : members_of(device)) {
+    if (!is_among(member, present)) {
+      throw Error(
+          R"(OpenVINO finds no device "{}" here, only {}. Its GPU and NPU are Intel's, and need their )"
+          "drivers; other GPUs are served by fieldmark.torch.TorchEncoder in Python",
+          member, fmt::join(present, ", "));
+    }
+    if (needs_float32 && std::ranges::count(core.get_property(member, ov::device::capabilities),
+                                            ov::device::capability::FP32) == 0)
+      throw Error("the device {} cannot compute in float32, which --precision exact asks for", member);
+  }
+  return device;
+}
+
+Network::Network(const std::shared_ptr<ov::Model>& model, Arithmetic arithmetic, const std::string& device)
+    : compiled_(compile(model, arithmetic, device)) {}
 
 ov::InferRequest Network::take_request() {
   const std::scoped_lock lock(mutex_);
@@ -46,9 +125,9 @@ void Network::give_back(ov::InferRequest request) {
   idle_.push_back(std::move(request));
 }
 
-std::vector<Matrix> Network::run(const ov::Tensor& input) {
+std::vector<Matrix> Network::run(const ov::TensorVector& inputs) {
   ov::InferRequest request = take_request();
-  request.set_input_tensor(input);
+  for (std::size_t index = 0; index < inputs.size(); ++index) request.set_input_tensor(index, inputs[index]);
   request.start_async();  // Goes to whichever stream is free; `infer` would tie this thread to one.
   request.wait();
   std::vector<Matrix> outputs;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "fieldmark/study/models/explain_job.hpp"
@@ -7,7 +8,9 @@ namespace fieldmark {
 namespace {
 
 std::string summarise(const ExplainResult& result, const ExplainRequest& request) {
-  std::string text = result.accuracy.empty() ? "" : result.accuracy + "\n";
+  // A terminal already shows it, among the notes.
+  const bool was_seen = isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+  std::string text = result.accuracy && !was_seen ? result.accuracy_text + "\n" : "";
   text += fmt::format("Explainer: {}{}\n", request.model_options.explainer,
                       result.references == 0 ? "" : fmt::format(", references: {}", result.references));
   if (result.completeness_error)

@@ -1,14 +1,18 @@
 """The explain command: what it writes, and for which class."""
 
+import os
+import pty
 import re
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
 import pytest
-from model_support import MODELS, colour_model, explain, linear_model, saved
-from support import contents, draw, failure, fieldmark, read_csv, write_csv
+from model_support import MODELS, colour_model, explain, linear_model, save_model, saved
+from onnx.helper import make_node
+from support import COMMAND, contents, draw, failure, fieldmark, read_csv, write_csv
 
 RANDOM = np.random.default_rng(0)
 INPUTS = RANDOM.normal(size=(7, 6)).astype(np.float32)
@@ -74,6 +78,47 @@ def test_maps_add_up_to_onnx_runtimes_logits(
     relevance = explain(data, model, maps, *references, "--layer", layer)
     assert relevance.shape == (2, channels)
     np.testing.assert_allclose(relevance.sum(1), expected, atol=1e-4)
+
+
+def test_a_plain_digit_network_is_complete_before_its_log_softmax(maps: Path, tmp_path: Path):
+    nodes = [
+        make_node("Conv", ["input", "filters"], ["a"]),
+        make_node("MaxPool", ["a"], ["b"], kernel_shape=[2, 2], strides=[2, 2]),
+        make_node("Relu", ["b"], ["c"]),
+        make_node("Flatten", ["c"], ["d"]),
+        make_node("MatMul", ["d", "weights"], ["scores"]),
+        make_node("LogSoftmax", ["scores"], ["logits"]),
+    ]
+    filters, weights = RANDOM.normal(size=(4, 1, 3, 3)), RANDOM.normal(size=(36, 10))
+    model = save_model(tmp_path / "m.onnx", [1, 8, 8], nodes, filters=filters, weights=weights)
+    digits = np.maximum(RANDOM.normal(size=(9, 1, 8, 8)), 0)
+    windows = np.lib.stride_tricks.sliding_window_view(digits[:, 0], (3, 3), (1, 2))
+    pooled = np.einsum("nyxij,cij->ncyx", windows, filters[:, 0]).reshape(9, 4, 3, 2, 3, 2).max((3, 5))
+    scores = (np.maximum(pooled, 0).reshape(9, 36) @ weights)[:, 3]
+    found = explain(saved(tmp_path / "digits.npy", digits), model, maps, "--target", 3)
+    np.testing.assert_allclose(found.sum((1, 2, 3)), scores - scores.mean(), atol=1e-3)
+
+
+def test_many_references_are_sampled(inputs: Path, linear: Path, maps: Path, tmp_path: Path):
+    references = saved(tmp_path / "references.npy", RANDOM.normal(size=(3000, 6)))
+    done = fieldmark("explain", inputs, "--model", linear, "-o", maps, "--references", references)
+    assert "A sample of the 3000 references" in done.stderr
+    assert "references: 1000" in done.stdout
+
+
+def test_a_terminal_shows_the_layout_and_the_accuracy_once_and_first(data: Path, maps: Path, tmp_path: Path):
+    weights = np.broadcast_to(np.eye(3)[:, None, None], (3, 8, 8, 3))
+    model = linear_model(tmp_path / "m.onnx", [8, 8, 3], weights)
+    screen, terminal = pty.openpty()
+    arguments = [COMMAND, "explain", data, "--model", model, "-o", maps, "--quiet"]
+    subprocess.run(arguments, stdout=terminal, stderr=terminal, check=True)
+    os.close(terminal)
+    with os.fdopen(screen, "rb", buffering=0) as stream:
+        shown = b""
+        while b"Attributions" not in shown:
+            shown += stream.read(4096)
+    assert re.search(rb"channels last.*Accuracy: 100.0%.*Explainer", shown, re.S)
+    assert shown.count(b"Accuracy") == 1
 
 
 def test_threads_change_nothing(data: Path, maps: Path):

@@ -113,6 +113,9 @@ def test_the_papers_recipe_clusters_only_held_out_images(bands, out):
     assert [sum(entry["clusters"]) + entry["noise"] for entry in part["paper"]["classes"]] == [120, 60, 60]
     assert max(part["paper"]["classes"], key=lambda entry: entry["variance"])["name"] == "0"
     assert all((row["role"] == "") == (row["split"] == "train") for row in read_csv(out / "images.csv"))
+    held_out = [row["hash"] for row in read_csv(out / "images.csv") if row["split"] == "test"]
+    assert [row["hash"] for row in read_csv(out / "views/explanations.rows.csv")] == held_out
+    assert np.load(out / "views/explanations.npy").any(1).tolist() == [True] * len(held_out)
     assert sorted(sorted(group) for (label, _), group in bands_by_subclass(out).items() if label == "0") == [
         [0],
         [1],

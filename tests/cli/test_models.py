@@ -1,10 +1,12 @@
 """The user's model on the user's data: preprocessing, labels, mistakes in either, and heat maps."""
 
 import base64
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import pytest
 from model_support import MODELS, colour_model, explain, linear_model, saved
 from PIL import Image
@@ -95,6 +97,14 @@ def test_permuted_or_shifted_labels_stop_the_job(
     assert fieldmark(*arguments, "--class-order", fix).stdout.startswith("Accuracy: 100.0%")
 
 
+def test_a_notebook_folder_is_no_class_but_may_have_shifted_the_model(data: Path, tmp_path: Path):
+    draw(data / ".ipynb_checkpoints/0.png", (0, 0, 0), 0)
+    arguments = ("explain", data, "-o", tmp_path / "m.npy", "--model")
+    done = fieldmark(*arguments, colour_model(tmp_path / "m.onnx", [0, 1, 2]))
+    assert done.stdout.startswith("Accuracy: 100.0% on 48 images")
+    assert "--class-order ',a,b,c'" in failure(*arguments, colour_model(tmp_path / "m.onnx", [-1, 0, 1, 2]))
+
+
 def test_a_model_that_guesses_stops_the_job(data: Path, tmp_path: Path):
     model = colour_model(tmp_path / "m.onnx", [-1, -1, -1])
     assert "little better than guessing" in failure(
@@ -147,6 +157,17 @@ def test_a_model_from_train_needs_no_options(data: Path, tmp_path: Path):
     fieldmark("train", table, "--feature-columns", "all", "-o", model)
     shuffled = table_of(tmp_path / "shuffled.csv", [3, 1, 4, 0, 2])
     np.testing.assert_array_equal(explain(table, model, maps), explain(shuffled, model, maps))
+
+
+def test_a_damaged_account_of_a_models_inputs_is_named(data: Path, tmp_path: Path):
+    file = colour_model(tmp_path / "m.onnx", [0, 1, 2])
+    model = onnx.load(file)
+    account = {"kind": "embedding", "shape": [8], "encoder": "a name that is not short", "digest": 5}
+    model.metadata_props.add(key="fieldmark.input", value=json.dumps(account))
+    onnx.save(model, file)
+    assert "the model's fieldmark.input" in failure(
+        "explain", data, "--model", file, "-o", tmp_path / "m.npy"
+    )
 
 
 @pytest.mark.parametrize(("orientation", "turns"), [(1, 0), (3, 2), (6, 3), (8, 1)])

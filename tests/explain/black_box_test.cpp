@@ -1,6 +1,7 @@
 #include "fieldmark/explain/black_box.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <set>
 
@@ -31,6 +32,18 @@ BlackBox linear(const RowVector& weights, const RowVector& baseline) {
     return scores;
   };
   return {predict, baseline};
+}
+
+RowVector explain_by_lime(const BlackBox& model, const RowVector& input, int target, int samples = 0,
+                          int segments = 0) {
+  return explain_black_box(model, input, Rows{target}, std::vector<std::uint64_t>{0},
+                           {BlackBoxMethod::lime, segments, samples});
+}
+
+RowVector explain_by_leaving_out(const BlackBox& model, const RowVector& input, int target,
+                                 int segments = 0) {
+  return explain_black_box(model, input, Rows{target}, std::vector<std::uint64_t>{0},
+                           {BlackBoxMethod::leave_one_out, segments});
 }
 
 TEST(Segments, FollowEdgesInAnyLayoutAndScale) {
@@ -73,11 +86,33 @@ TEST(BlackBox, BothAreExactOnALinearModelOfColumns) {
   input[5] = rows(1, 5);
   const BlackBox model = linear(rows.row(0), rows.row(1));
   const RowVector truth = rows.row(0).cwiseProduct(input - rows.row(1));
-  EXPECT_TRUE(explain_by_leaving_out(model, input, 1, {}).isApprox(truth, 1e-4F));
-  EXPECT_TRUE(explain_by_lime(model, input, 1, {}, 0).isApprox(truth, 1e-3F));
-  EXPECT_EQ(explain_by_lime(model, input, 1, {}, 0)[5], 0);
-  EXPECT_TRUE(explain_by_lime(model, input, 0, {}, 0).isZero(0));
-  EXPECT_TRUE(explain_by_lime(model, model.baseline, 1, {}, 0).isZero(0));
+  EXPECT_TRUE(explain_by_leaving_out(model, input, 1).isApprox(truth, 1e-4F));
+  EXPECT_TRUE(explain_by_lime(model, input, 1).isApprox(truth, 1e-3F));
+  EXPECT_EQ(explain_by_lime(model, input, 1)[5], 0);
+  EXPECT_TRUE(explain_by_lime(model, input, 0).isZero(0));
+  EXPECT_TRUE(explain_by_lime(model, model.baseline, 1).isZero(0));
+}
+
+TEST(BlackBox, LimeIsExactWhereOneColumnAloneDiffers) {
+  const BlackBox model = linear(RowVector::Constant(3, 2), RowVector::Zero(3));
+  EXPECT_NEAR(explain_by_lime(model, RowVector::Unit(3, 1), 1)[1], 2, 1e-3);
+}
+
+TEST(BlackBox, InputsShareBatchesAndKeepTheirOwnResults) {
+  Random random(8);
+  const Matrix inputs = normal_matrix(100, 5, random);
+  std::atomic<int> calls = 0;
+  const auto predict = [&](const Matrix& copies) -> Matrix {
+    ++calls;
+    return copies.leftCols(2).cwiseProduct(copies.rightCols(2));
+  };
+  const BlackBox model{predict, RowVector::Zero(5)};
+  Rows targets(100);
+  targets[77] = 1;
+  const Matrix found = explain_black_box(model, inputs, targets, std::vector<std::uint64_t>(100), {});
+  EXPECT_EQ(calls, 3);  // 200 copies of each, and 8,192 in a batch.
+  for (const int row : {0, 39, 40, 77, 99})
+    EXPECT_TRUE(found.row(row) == explain_by_lime(model, inputs.row(row), targets[row])) << row;
 }
 
 TEST(BlackBox, BothFindTheDiscThatTheModelLooksAt) {
@@ -89,7 +124,7 @@ TEST(BlackBox, BothFindTheDiscThatTheModelLooksAt) {
   const float effect = weights.dot(picture);
   // So many samples do not fit in one batch.
   for (const RowVector& map :
-       {explain_by_leaving_out(model, picture, 1, {20}), explain_by_lime(model, picture, 1, {20, 600}, 0)}) {
+       {explain_by_leaving_out(model, picture, 1, 20), explain_by_lime(model, picture, 1, 600, 20)}) {
     float inside = 0;
     for (int value = 0; value < 3600; ++value) inside += is_in_disc(value % 1200) ? map[value] : 0;
     EXPECT_NEAR(inside, effect, effect / 500);
@@ -101,22 +136,22 @@ TEST(BlackBox, OnlyLimeSeesCausesThatBackEachOtherUp) {
   const BlackBox either{[](const Matrix& inputs) -> Matrix { return inputs.col(0).cwiseMax(inputs.col(1)); },
                         RowVector::Zero(3)};
   const RowVector input = RowVector::Ones(3);
-  EXPECT_TRUE(explain_by_leaving_out(either, input, 0, {}).isZero(0));
+  EXPECT_TRUE(explain_by_leaving_out(either, input, 0).isZero(0));
   // The weighted fit over all eight masks, in float64.
-  const RowVector slopes = explain_by_lime(either, input, 0, {.samples = 4000}, 0);
+  const RowVector slopes = explain_by_lime(either, input, 0, 4000);
   EXPECT_THAT(slopes, testing::Pointwise(testing::FloatNear(0.02F), std::vector{0.231F, 0.231F, -0.008F}));
-  EXPECT_TRUE(explain_by_lime(either, input, 0, {.samples = 4000}, 0) == slopes);
+  EXPECT_TRUE(explain_by_lime(either, input, 0, 4000) == slopes);
 }
 
 TEST(BlackBox, SaysWhatIsWrong) {
   const RowVector ones = RowVector::Ones(5000);
   const BlackBox wide = linear(ones, ones * 0);
   const BlackBox narrow = linear(ones.head(2) * NAN, ones.head(2) * 0);
-  EXPECT_THAT([&] { explain_by_lime(wide, ones, 1, {}, 0); }, fails_with("at most 4096"));
-  EXPECT_THAT([&] { explain_by_lime(narrow, ones, 1, {}, 0); }, fails_with("the baseline has 2"));
-  EXPECT_THAT([&] { explain_by_lime(narrow, ones.head(2), 1, {.samples = -1}, 0); }, fails_with("--samples"));
-  EXPECT_THAT([&] { explain_by_leaving_out(narrow, ones.head(2), 2, {}); }, fails_with("score 2"));
-  EXPECT_THAT([&] { explain_by_leaving_out(narrow, ones.head(2), 1, {}); }, fails_with("not finite"));
+  EXPECT_THAT([&] { explain_by_lime(wide, ones, 1); }, fails_with("at most 4096"));
+  EXPECT_THAT([&] { explain_by_lime(narrow, ones, 1); }, fails_with("the baseline has 2"));
+  EXPECT_THAT([&] { explain_by_lime(narrow, ones.head(2), 1, -1); }, fails_with("--samples"));
+  EXPECT_THAT([&] { explain_by_leaving_out(narrow, ones.head(2), 2); }, fails_with("score 2"));
+  EXPECT_THAT([&] { explain_by_leaving_out(narrow, ones.head(2), 1); }, fails_with("not finite"));
 }
 
 Matrix bar(int column) {

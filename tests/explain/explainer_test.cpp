@@ -10,6 +10,7 @@
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/data/npy.hpp"
 #include "fieldmark/explain/audit.hpp"
+#include "fieldmark/explain/plan.hpp"
 #include "fieldmark/explain/tape.hpp"
 #include "fieldmark/model/onnx_classifier.hpp"
 #include "support/matrices.hpp"
@@ -125,6 +126,28 @@ TEST(GraphExplainer, BatchThreadsAndBudgetChangeNoBit) {
   }
 }
 
+TEST(GraphExplainer, HoldsNoMoreThanItsBudgetForAnyNumberOfReferences) {
+  constexpr std::int64_t width = 1'000'000;
+  const Graph model = graph_of({1, width}, [](const Node& x) { return sum_over(relu(x), {1}); });
+  for (const int count : {1, 30, 100'000}) {
+    const ExplanationPlan plan(*model, {.memory_budget = 400 * width}, count);
+    const Eigen::Index references = plan.cached_count + (plan.cached_count < count ? plan.chunk_size : 0);
+    // An input has its values, its activations and a sum in each lane.
+    EXPECT_LE(references + Eigen::Index{plan.block_size} * (2 + plan.lanes), 100) << count;
+    EXPECT_GE(references, std::min(count, 30));
+  }
+}
+
+TEST(GraphExplainer, GivesTheSameBitsForAModelThatHasTravelled) {
+  for (const std::string name : {"neighbours", "timm-vit"}) {
+    const auto classifier = OnnxClassifier::from_file(fixture(name + ".onnx"));
+    const auto explained = [](const OnnxClassifier& model) {
+      return GraphExplainer(model.graph(), references()).explain(images(), Rows{0, 1}).relevance;
+    };
+    EXPECT_TRUE(explained(OnnxClassifier::unpacked(classifier.packed())) == explained(classifier)) << name;
+  }
+}
+
 TEST(GraphExplainer, StackedOverlappingPoolsWithTiesAreComplete) {
   Random random(5);
   const auto pool = [](const Node& x, std::size_t stride) {
@@ -154,7 +177,7 @@ TEST(GraphExplainer, ExplainsLayersByChannelAndByPlace) {
                                    {.layer = classifier.layer(module).tensor});
     expect_complete(explainer, images(), references());
     const Attributions found = explainer.explain(images(), Rows{0, 1});
-    EXPECT_FALSE(explainer.layer_is_bypassed());
+    EXPECT_FALSE(found.is_bypassed);
     EXPECT_EQ(found.relevance.cols(), channels);
     EXPECT_EQ(std::pair(found.heat_height, found.heat_width), std::pair(side, side));
     EXPECT_NEAR(found.heat.row(1).sum(), found.relevance.row(1).sum(), 1e-4);
@@ -180,7 +203,7 @@ TEST(GraphExplainer, CountsWhatPassesALayerBy) {
   const Graph model = graph_of({1, 2}, [](const Node& x) { return x + named(relu(x), "branch") * 3; });
   const GraphExplainer explainer(model, Matrix{{-1, 0}}, {.layer = "branch"});
   const Attributions found = explainer.explain(Matrix{{2, 0}}, Rows{0});
-  EXPECT_TRUE(explainer.layer_is_bypassed());
+  EXPECT_TRUE(found.is_bypassed);
   EXPECT_EQ(found.relevance, (Matrix{{6, 0}}));
   EXPECT_LT(found.worst_error, 1e-6);
 }

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <openvino/op/scatter_nd_update.hpp>
 #include <openvino/opsets/opset13.hpp>
 
 #include <algorithm>
@@ -389,6 +390,13 @@ TEST(BackwardRules, Movements) {
                      of<op::Interpolate>(constant(Matrix{{2.5F, 0.5F}}, {2}), integers({2, 3}), settings));
 }
 
+TEST(BackwardRules, AnAbsoluteValueHasNoSlopeAtZero) {
+  Probe probe({1, 3}, of<op::Abs>());
+  probe.inputs = Matrix{{-2, 0, 2}}.replicate(3, 1);
+  probe.seeds.setOnes();
+  EXPECT_THAT(doubles(probe.multipliers(false).row(0)), testing::ElementsAre(-1, 0, 1));
+}
+
 /// `windows` lists what each output is the maximum of.
 Restatement maxima(const std::vector<Rows>& windows) {
   return [windows](const Doubles& x, const Doubles& r, const Doubles& seed) {
@@ -526,6 +534,12 @@ TEST(BackwardRules, RefusesByName) {
               testing::ContainsRegex("Power '.*' where input 1 is not a constant"));
   EXPECT_THAT(refusal([](const Node& x) { return converted(converted(x, ov::element::i32)); }),
               testing::ContainsRegex("Convert '.*' to or from whole numbers"));
+  const auto add_twice = [](const Node& x) {
+    using Scatter = ov::op::v15::ScatterNDUpdate;
+    return make_node<Scatter>(weights({3}), reshape(integers({0, 0, 0, 0}), {4, 1}), reshape(x, {4}),
+                              Scatter::Reduction::SUM);
+  };
+  EXPECT_THAT(refusal(add_twice), testing::ContainsRegex("ScatterNDUpdate '.*' with a reduction"));
 }
 
 TEST(VectorJacobian, GivesEachInputOfADynamicBatchItsOwnGradient) {

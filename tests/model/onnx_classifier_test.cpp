@@ -162,6 +162,62 @@ TEST(OnnxClassifier, ReadsWeightsOnlyFromItsOwnFolder) {
               fails_with("in another file"));
 }
 
+TEST(OnnxClassifier, ChecksTheWeightsOfEveryPlaceThatHoldsATensor) {
+  using Place = std::function<onnx::Tensor*(onnx::Model&)>;
+  const auto attribute = [](onnx::Model& model) {
+    return model.mutable_graph()->add_node()->add_attribute();
+  };
+  const std::vector<Place> places{
+      [](onnx::Model& model) { return model.mutable_graph()->add_sparse_initializer()->mutable_values(); },
+      [](onnx::Model& model) { return model.mutable_graph()->add_sparse_initializer()->mutable_indices(); },
+      [](onnx::Model& model) { return model.add_functions()->add_node()->add_attribute()->mutable_t(); },
+      [](onnx::Model& model) { return model.add_functions()->add_attribute_proto()->mutable_t(); },
+      [&](onnx::Model& model) { return attribute(model)->mutable_t(); },
+      [&](onnx::Model& model) { return attribute(model)->add_tensors(); },
+      [&](onnx::Model& model) { return attribute(model)->mutable_sparse_tensor()->mutable_values(); },
+      [&](onnx::Model& model) { return attribute(model)->add_sparse_tensors()->mutable_values(); },
+      [&](onnx::Model& model) { return attribute(model)->mutable_g()->add_initializer(); },
+      [&](onnx::Model& model) {
+        return attribute(model)->add_graphs()->add_node()->add_attribute()->mutable_t();
+      }};
+  const ScratchFolder scratch;
+  const Path file = scratch / "model/m.onnx";
+  write_file(scratch / "model/inside", "1234");
+  write_file(scratch / "model-private/outside", "1234");
+  create_directory_symlink(scratch / "model-private", scratch / "model/door");
+  for (const Place& place : places) {
+    for (const std::string outside :
+         {"../model-private/outside", "door/outside", R"(..\model-private\outside)"}) {
+      onnx::Model model = parsed("logistic");
+      onnx::Tensor* tensor = place(model);
+      tensor->set_data_location(1);
+      for (const std::string& location : Names{"inside", outside}) {
+        onnx::Entry* entry = tensor->add_external_data();
+        entry->set_key("location");
+        entry->set_value(location);
+      }
+      write_file(file, model.SerializeAsString());
+      EXPECT_THAT([&] { return OnnxClassifier::from_file(file); }, fails_with("outside its folder"));
+    }
+  }
+}
+
+TEST(OnnxClassifier, FollowsTheLinksOfTheHubCacheAndNoFurther) {
+  const ScratchFolder scratch;
+  const Path snapshot = scratch / "snapshots/main/onnx";
+  write_file(scratch / "blobs/1", read_file(fixture("residual.onnx")));
+  write_file(scratch / "blobs/2", read_file(fixture("residual.onnx.data")));
+  create_directories(snapshot);
+  create_symlink(Path("../../../blobs/1"), snapshot / "m.onnx");
+  create_symlink(Path("../../../blobs/2"), snapshot / "residual.onnx.data");
+  const auto open = [&] { return OnnxClassifier::from_file(snapshot / "m.onnx"); };
+  EXPECT_LT(gap(open().logits(recorded("images")), recorded("residual-logits")), 1e-4);
+
+  rename(scratch / "blobs/2", scratch / "private");
+  create_symlink(scratch / "private", scratch / "blobs/2");
+  EXPECT_THAT(open, fails_with("outside its folder"));
+}
+
 TEST(ClassOrder, MatchesLabelsToOutputs) {
   const auto assumed = [](const Names& classes, int outputs) {
     return match_outputs(classes, assumed_output_names(classes, outputs));

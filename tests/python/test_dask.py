@@ -146,6 +146,14 @@ def test_explanations_equal_the_local_ones(client, explainer):
     np.testing.assert_array_equal(found.attributions, fieldmark.explain(images, **options).attributions)
 
 
+def test_a_prediction_function_travels_if_it_can_be_pickled(client):
+    rows, lock = np.random.default_rng(0).normal(size=(200, 4)), threading.Lock()
+    found, local = (fieldmark.explain(rows, lambda x: x * x, scheduler=way) for way in (client, None))
+    np.testing.assert_array_equal(found.attributions, local.attributions)
+    with pytest.raises(fieldmark.UsageError, match="cannot be pickled"):
+        fieldmark.explain(rows, lambda x: x + lock.locked(), scheduler=client)
+
+
 def test_the_command_explains_though_a_worker_is_killed(cluster, client, tmp_path):
     known = set(client.nthreads())
     victim = cluster.add_worker()

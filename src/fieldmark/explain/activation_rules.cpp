@@ -92,7 +92,11 @@ float setting(const BackwardStep& step, int index) {
 
 // Each of these gives the slope of an activation.
 
-Node absolute_value(BackwardStep& step) { return rectifier_slope(step.operand()) * 2 + -1; }
+/// relu(x) + relu(-x), which has no slope at 0.
+Node absolute_value(BackwardStep& step) {
+  const ValuePair x = step.operand();
+  return rectifier_slope(x) - rectifier_slope(x.map([](const Node& value) { return value * -1; }));
+}
 
 Node clamp(BackwardStep& step) {
   const auto& node = step.as<ov::op::v0::Clamp>();
@@ -173,7 +177,6 @@ BackwardRule smooth(const Function& function, const Function& derivative) {
 }  // namespace
 
 // Needs no threshold: the divisor is the larger value itself unless the two lie on either side of zero.
-/// lie on either side of zero.
 Node rectifier_slope(const ValuePair& x) {
   if (x.coincide()) return converted(exceeds(x.input, scalar(0)));
   const Node top = larger(larger(x.input, x.reference), scalar(0));

@@ -101,7 +101,7 @@ class GraphExplainer::Engine {
     check_width(inputs, *plan_.model, "input");
     if (std::ssize(targets) != inputs.rows())
       throw Error("there are {} targets for {} inputs", targets.size(), inputs.rows());
-    Attributions result;
+    Attributions result{.is_bypassed = plan_.graph.end_is_bypassed};
     PairTally tally(progress, inputs.rows(), references_.rows());
     for (Eigen::Index first = 0; first < inputs.rows(); first += plan_.block_size) {
       const Eigen::Index count = std::min<Eigen::Index>(plan_.block_size, inputs.rows() - first);
@@ -272,7 +272,5 @@ Attributions GraphExplainer::explain(const MatrixView& inputs, std::span<const i
 }
 
 int GraphExplainer::block_size() const { return engine_->plan().block_size; }
-
-bool GraphExplainer::layer_is_bypassed() const { return engine_->plan().graph.end_is_bypassed; }
 
 }  // namespace fieldmark

@@ -49,6 +49,9 @@ struct Attributions {
   /// The largest gap between an input's summed relevance and its logit's distance from the references' mean,
   /// relative to that distance, or to 1% of the largest logit where that is more. 0 for gradients.
   double worst_error = 0;
+  /// Whether a skip connection passes the layer by, so that its relevance is only a part of the logit's
+  /// change. Completeness then counts both parts.
+  bool is_bypassed = false;
 };
 
 /// Throws `UnsupportedOperatorError` where a `GraphExplainer` would, without references or compiling.
@@ -71,10 +74,6 @@ class GraphExplainer {
 
   /// How many inputs `explain` works on at once. Callers that decode inputs in parts do best with this many.
   [[nodiscard]] int block_size() const;
-
-  /// Whether a skip connection passes the layer by, so that its relevance is only a part of the logit's
-  /// change. Completeness then counts both parts.
-  [[nodiscard]] bool layer_is_bypassed() const;
 
  private:
   class Engine;

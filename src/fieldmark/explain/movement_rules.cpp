@@ -1,5 +1,6 @@
 #include <openvino/op/concat.hpp>
 #include <openvino/op/interpolate.hpp>
+#include <openvino/op/scatter_nd_update.hpp>
 #include <openvino/op/variadic_split.hpp>
 
 #include <algorithm>
@@ -97,6 +98,14 @@ void rearrangement(BackwardStep& step) {
   }
 }
 
+/// A scatter that adds or multiplies would do the same to the positions.
+void scatter(BackwardStep& step) {
+  using Scatter = ov::op::v15::ScatterNDUpdate;
+  const auto* newer = ov::as_type<const Scatter>(&step.node());
+  if (newer != nullptr && newer->get_reduction() != Scatter::Reduction::NONE) step.refuse("with a reduction");
+  rearrangement(step);
+}
+
 /// The [from, to] matrix by which a resize acts on one axis, found by resizing the identity.
 Node resize_matrix(const BackwardStep& step, std::int64_t from, std::int64_t to, float amount) {
   auto settings = step.as<ov::op::v11::Interpolate>().get_attrs();
@@ -135,11 +144,12 @@ BackwardRules movement_rules() {
   BackwardRules rules{{"Concat", concatenation},
                       {"Convert", conversion},
                       {"Interpolate", resize},
+                      {"ScatterNDUpdate", scatter},
                       {"Transpose", transposition}};
   for (const char* type : {"Identity", "Reshape", "Squeeze", "Unsqueeze"}) rules[type] = same_order;
   for (const char* type :
-       {"Broadcast", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Pad", "Roll", "ScatterNDUpdate",
-        "ShuffleChannels", "Slice", "SpaceToDepth", "Split", "StridedSlice", "Tile", "VariadicSplit"}) {
+       {"Broadcast", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Pad", "Roll", "ShuffleChannels",
+        "Slice", "SpaceToDepth", "Split", "StridedSlice", "Tile", "VariadicSplit"}) {
     rules[type] = rearrangement;
   }
   return rules;

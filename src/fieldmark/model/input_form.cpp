@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/base/parcel.hpp"
 
 namespace fieldmark {
 namespace {
@@ -86,6 +87,24 @@ InputForm as_picture(InputForm form, const InputHints& hints) {
   };
   if (!fits(1, hints.width, hints.height) && !fits(3, hints.width, hints.height) && !fits_square(1))
     fits_square(3);
+  return form;
+}
+
+std::string packed_form(const InputForm& form) {
+  ParcelWriter parcel;
+  parcel.value(form.layout).value(form.channels).value(form.height).value(form.width).value(form.is_bytes);
+  for (const std::int64_t extent : form.shape) parcel.value(extent);
+  return parcel.finish();
+}
+
+InputForm unpacked_form(std::string_view bytes) {
+  ParcelReader parcel(bytes);
+  InputForm form{.layout = parcel.value<InputLayout>(),
+                 .channels = parcel.value<int>(),
+                 .height = parcel.value<int>(),
+                 .width = parcel.value<int>(),
+                 .is_bytes = parcel.value<bool>()};
+  while (!parcel.at_end()) form.shape.push_back(parcel.value<std::int64_t>());
   return form;
 }
 

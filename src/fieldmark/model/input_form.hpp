@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace fieldmark {
@@ -30,6 +31,9 @@ struct InputForm {
   /// How many values it has.
   [[nodiscard]] std::int64_t size() const;
 
+  /// Whether it is so large that a model spends milliseconds on each.
+  [[nodiscard]] bool is_heavy() const { return size() > 10'000; }
+
   /// "224 x 224 pixels in 3 channels, channels first", or "30 values".
   [[nodiscard]] std::string text() const;
 };
@@ -40,5 +44,9 @@ InputForm input_form(std::vector<std::int64_t> declared, const InputHints& hints
 /// A flat input as the picture that it holds: of the hinted size or else square, in grey or in colour. It
 /// stays flat where none fits.
 InputForm as_picture(InputForm form, const InputHints& hints);
+
+/// As bytes for a worker, and back.
+std::string packed_form(const InputForm& form);
+InputForm unpacked_form(std::string_view bytes);
 
 }  // namespace fieldmark

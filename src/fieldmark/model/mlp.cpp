@@ -26,6 +26,20 @@ Matrix apply_layers(const Mlp& mlp, const MatrixView& inputs, std::size_t depth)
   return values;
 }
 
+/// Calls `take`, on every thread, with the first row of each short run of `inputs` and its activations.
+void apply_in_blocks(const Mlp& mlp, const MatrixView& inputs, std::size_t depth,
+                     const std::function<void(Eigen::Index, const Matrix&)>& take) {
+  constexpr Eigen::Index block_rows = 256;
+  if (inputs.cols() != mlp.layers[0].weights.rows())
+    throw Error("a model of {} inputs cannot take rows of {} values", mlp.layers[0].weights.rows(),
+                inputs.cols());
+  parallel_for((inputs.rows() + block_rows - 1) / block_rows, [&](int block) {
+    const Eigen::Index first = block * block_rows;
+    take(first,
+         apply_layers(mlp, inputs.middleRows(first, std::min(block_rows, inputs.rows() - first)), depth));
+  });
+}
+
 }  // namespace
 
 void MlpOptions::check() const {
@@ -72,15 +86,11 @@ int MlpOptions::epochs_for(std::size_t rows) const {
 }
 
 Matrix Mlp::activations(const MatrixView& inputs, std::size_t depth) const {
-  constexpr Eigen::Index block_rows = 256;
-  if (depth < 1 || depth > layers.size() || inputs.cols() != layers[0].weights.rows())
-    throw Error("a model of {} layers cannot give layer {} of rows of {} values", layers.size(), depth,
-                inputs.cols());
+  if (depth < 1 || depth > layers.size())
+    throw Error("a model of {} layers cannot give layer {}", layers.size(), depth);
   Matrix result(inputs.rows(), layers[depth - 1].weights.cols());
-  parallel_for((inputs.rows() + block_rows - 1) / block_rows, [&](int block) {
-    const Eigen::Index first = block * block_rows;
-    const Eigen::Index count = std::min(block_rows, inputs.rows() - first);
-    result.middleRows(first, count) = apply_layers(*this, inputs.middleRows(first, count), depth);
+  apply_in_blocks(*this, inputs, depth, [&](Eigen::Index first, const Matrix& values) {
+    result.middleRows(first, values.rows()) = values;
   });
   return result;
 }
@@ -94,9 +104,10 @@ MlpLayer Mlp::folded_first_layer() const {
 }
 
 std::vector<int> Mlp::classify(const MatrixView& inputs) const {
-  const Matrix scores = logits(inputs);
-  std::vector<int> classes(scores.rows());
-  for (Eigen::Index row = 0; row < scores.rows(); ++row) scores.row(row).maxCoeff(&classes[row]);
+  std::vector<int> classes(inputs.rows());
+  apply_in_blocks(*this, inputs, layers.size(), [&](Eigen::Index first, const Matrix& scores) {
+    for (Eigen::Index row = 0; row < scores.rows(); ++row) scores.row(row).maxCoeff(&classes[first + row]);
+  });
   return classes;
 }
 

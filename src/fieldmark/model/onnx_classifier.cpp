@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "fieldmark/base/json.hpp"
+#include "fieldmark/base/parcel.hpp"
 #include "fieldmark/model/forward_runner.hpp"
 #include "fieldmark/model/layer_index.hpp"
 #include "fieldmark/model/onnx_file.hpp"
@@ -65,10 +66,13 @@ std::vector<std::string> class_names_of(const onnx::Model& model, const Contents
 }
 
 /// The parsed file is as large as the weights in it, so it is let go before OpenVINO makes its own copy.
-std::string rewritten(std::string_view bytes, const Path& file, const InputHints& hints, Contents& contents,
+/// `file` is moved to the folder in which OpenVINO is to seek the weights.
+std::string rewritten(std::string_view bytes, Path& file, const InputHints& hints, Contents& contents,
                       std::size_t& batch) {
   onnx::Model model = parse_onnx(bytes);
-  contents.files = weight_files(model, file.parent_path());
+  const WeightFiles weights = pin_weights(model, file);
+  contents.files = weights.files;
+  if (!weights.files.empty()) file = weights.folder / file.filename();
   contents.metadata = metadata_in(model);
   contents.class_names = class_names_of(model, contents);
   end_at_logits(model);
@@ -92,7 +96,9 @@ Contents read_contents(std::string_view bytes, const Path& file, const std::stri
   return naming_failures(name, [&] {
     Contents contents;
     std::size_t batch = 1;
-    contents.graph = import_graph(rewritten(bytes, file, hints, contents, batch), file);
+    Path place = file;
+    std::string settled = rewritten(bytes, place, hints, contents, batch);
+    contents.graph = import_graph(std::move(settled), place);
     if (batch > 1) contents.graph = with_batch(*contents.graph, batch, 1);
     if (!contents.graph)
       throw Error("it works only on {} inputs at once. Export it with a batch of 1, or an open one", batch);
@@ -153,6 +159,16 @@ OnnxClassifier OnnxClassifier::from_bytes(std::string_view bytes, const std::str
   return OnnxClassifier(std::make_shared<State>(read_contents(bytes, {}, name, hints)));
 }
 
+OnnxClassifier OnnxClassifier::unpacked(std::string_view bytes) {
+  ParcelReader parcel(bytes);
+  return OnnxClassifier(std::make_shared<State>(
+      Contents{.input = unpacked_form(parcel.text()), .graph = unpacked_graph(parcel.text())}));
+}
+
+std::string OnnxClassifier::packed() const {
+  return ParcelWriter().text(packed_form(input())).text(packed_graph(*graph())).finish();
+}
+
 std::map<std::string, std::string> OnnxClassifier::metadata_of(const Path& file) {
   const MappedFile mapped(file);
   return naming_failures(file.string(), [&] { return metadata_in(parse_onnx(mapped.bytes())); });
@@ -164,9 +180,7 @@ int OnnxClassifier::class_count() const { return static_cast<int>(graph()->outpu
 
 const std::vector<std::string>& OnnxClassifier::class_names() const { return state_->contents.class_names; }
 
-const std::map<std::string, std::string>& OnnxClassifier::metadata() const {
-  return state_->contents.metadata;
-}
+std::map<std::string, std::string> OnnxClassifier::metadata() const { return state_->contents.metadata; }
 
 const std::vector<Path>& OnnxClassifier::files() const { return state_->contents.files; }
 
@@ -195,6 +209,10 @@ ForwardPass OnnxClassifier::forward(const MatrixView& inputs, const std::vector<
   return state_->runner(layers).run(inputs);
 }
 
-Matrix OnnxClassifier::logits(const MatrixView& inputs) const { return forward(inputs, {}).logits; }
+const OnnxClassifier& network_of(const Predictor& model) {
+  const auto* network = dynamic_cast<const OnnxClassifier*>(&model);
+  if (network == nullptr) throw UsageError("a function has no layers to look at; export the model to ONNX");
+  return *network;
+}
 
 }  // namespace fieldmark

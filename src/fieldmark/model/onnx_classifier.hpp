@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "fieldmark/base/files.hpp"
-#include "fieldmark/base/matrix.hpp"
-#include "fieldmark/model/input_form.hpp"
+#include "fieldmark/model/predictor.hpp"
 
 namespace ov {
 class Model;
@@ -15,27 +14,8 @@ class Model;
 
 namespace fieldmark {
 
-/// A value inside a model.
-struct ModelLayer {
-  std::string name;    ///< The module's, as in "layer3", where the file has one; else the tensor's.
-  std::string tensor;  ///< Its name in `OnnxClassifier::graph`.
-  std::vector<std::int64_t> shape;  ///< For one input, without the batch axis.
-  int channel_axis = 0;             ///< Into `shape`. The other axes are positions: pixels or tokens.
-  /// The grid of positions that covers the image. 0 where none does.
-  int grid_height = 0;
-  int grid_width = 0;
-
-  [[nodiscard]] int channels() const { return static_cast<int>(shape[channel_axis]); }
-};
-
-/// A row per input.
-struct ForwardPass {
-  Matrix logits;
-  std::vector<Matrix> activations;  ///< For each layer that was asked for, each channel's mean.
-};
-
-/// The user's classifier, from its one input to its logits. Copies share the weights.
-class OnnxClassifier {
+/// A classifier's graph, from its one input to its logits. Copies share the weights.
+class OnnxClassifier : public Predictor {
  public:
   /// Reads the file, and the weights that it keeps beside it.
   static OnnxClassifier from_file(const Path& file, const InputHints& hints = {});
@@ -44,19 +24,21 @@ class OnnxClassifier {
   static OnnxClassifier from_bytes(std::string_view bytes, const std::string& name,
                                    const InputHints& hints = {});
 
+  /// From what `packed` gave. Its layers are known by their tensors alone.
+  static OnnxClassifier unpacked(std::string_view bytes);
+
   /// The `metadata` of a file, without converting its graph.
   static std::map<std::string, std::string> metadata_of(const Path& file);
 
-  [[nodiscard]] const InputForm& input() const;
+  [[nodiscard]] const InputForm& input() const override;
 
   /// Two for a model with one logit z, which then gives -z and z.
-  [[nodiscard]] int class_count() const;
+  [[nodiscard]] int class_count() const override;
 
-  /// The names of the outputs, where the file has them.
-  [[nodiscard]] const std::vector<std::string>& class_names() const;
+  [[nodiscard]] const std::vector<std::string>& class_names() const override;
 
   /// The file's metadata_props.
-  [[nodiscard]] const std::map<std::string, std::string>& metadata() const;
+  [[nodiscard]] std::map<std::string, std::string> metadata() const override;
 
   /// The model's own file and those of its weights.
   [[nodiscard]] const std::vector<Path>& files() const;
@@ -80,8 +62,11 @@ class OnnxClassifier {
 
   /// Runs a row of `inputs` at a time, or many where the model is dense, on every thread. Each set of layers
   /// is compiled once.
-  [[nodiscard]] ForwardPass forward(const MatrixView& inputs, const std::vector<ModelLayer>& layers) const;
-  [[nodiscard]] Matrix logits(const MatrixView& inputs) const;
+  [[nodiscard]] ForwardPass forward(const MatrixView& inputs,
+                                    const std::vector<ModelLayer>& layers) const override;
+
+  /// The graph as it now is, with all its weights.
+  [[nodiscard]] std::string packed() const override;
 
  private:
   struct State;
@@ -89,5 +74,8 @@ class OnnxClassifier {
 
   std::shared_ptr<State> state_;
 };
+
+/// `model` with its graph and its layers. Refuses one that has none.
+const OnnxClassifier& network_of(const Predictor& model);
 
 }  // namespace fieldmark

@@ -13,52 +13,61 @@ namespace {
 
 /// Gathers the tensors whose values are in another file, wherever they stand.
 struct ExternalTensors {
-  std::vector<const onnx::Tensor*> found;
+  std::vector<onnx::Tensor*> found;
 
-  void add(const onnx::Tensor& tensor) {
+  void add(onnx::Tensor& tensor) {
     if (tensor.data_location() == 1) found.push_back(&tensor);
   }
-  void add(const onnx::SparseTensor& tensor) {
-    add(tensor.values());
-    add(tensor.indices());
+  void add(onnx::SparseTensor& tensor) {
+    if (tensor.has_values()) add(*tensor.mutable_values());
+    if (tensor.has_indices()) add(*tensor.mutable_indices());
   }
-  void add(const onnx::Attribute& attribute) {
-    add(attribute.t());
-    add(attribute.sparse_tensor());
-    if (attribute.has_g()) add(attribute.g());
-    add_all(attribute.tensors());
-    add_all(attribute.sparse_tensors());
-    add_all(attribute.graphs());
+  void add(onnx::Attribute& attribute) {
+    if (attribute.has_t()) add(*attribute.mutable_t());
+    if (attribute.has_sparse_tensor()) add(*attribute.mutable_sparse_tensor());
+    if (attribute.has_g()) add(*attribute.mutable_g());
+    add_all(attribute.mutable_tensors());
+    add_all(attribute.mutable_sparse_tensors());
+    add_all(attribute.mutable_graphs());
   }
-  void add(const onnx::Node& node) { add_all(node.attribute()); }
-  void add(const onnx::Graph& graph) {
-    add_all(graph.initializer());
-    add_all(graph.sparse_initializer());
-    add_all(graph.node());
+  void add(onnx::Node& node) { add_all(node.mutable_attribute()); }
+  void add(onnx::Graph& graph) {
+    add_all(graph.mutable_initializer());
+    add_all(graph.mutable_sparse_initializer());
+    add_all(graph.mutable_node());
   }
-  void add(const onnx::Function& function) {
-    add_all(function.node());
-    add_all(function.attribute_proto());
+  void add(onnx::Function& function) {
+    add_all(function.mutable_node());
+    add_all(function.mutable_attribute_proto());
   }
   template <typename Part>
-  void add_all(const google::protobuf::RepeatedPtrField<Part>& parts) {
-    for (const Part& part : parts) add(part);
+  void add_all(google::protobuf::RepeatedPtrField<Part>* parts) {
+    for (Part& part : *parts) add(part);
   }
 };
 
-Path weight_file(const std::string& location, const Path& folder) {
-  if (folder.empty()) throw Error("it keeps weights in another file, {}", location);
-  const Path file = weakly_canonical(folder / location);
-  const Path inside = file.lexically_relative(canonical(folder));
+bool lies_in(const Path& file, const Path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+/// The real path of the file at `location` beside `model`. The first one decides the `folder` of all.
+Path weight_file(const std::string& location, const Path& model, Path& folder) {
+  if (model.empty()) throw Error("it keeps weights in another file, {}", location);
   const bool is_plain = Path(location).is_relative() && std::ranges::count(Path(location), "..") == 0 &&
                         location.find_first_of(std::string_view("\\\0", 2)) == std::string::npos;
-  if (!is_plain || inside.empty() || *inside.begin() == "..") {
+  const Path named = model.parent_path() / location;
+  Path file = is_plain ? weakly_canonical(named) : Path();
+  if (folder.empty()) {
+    folder = canonical(model.parent_path());
+    if (!lies_in(file, folder)) folder = canonical(model).parent_path();
+  }
+  if (!lies_in(file, folder)) {
     throw Error("its weights, {}, lie outside its folder. Copy them beside the model; a link will not do",
                 location);
   }
   if (!is_regular_file(file)) {
     throw Error("its weights are in {}, which is missing. The exporter wrote that file beside the model",
-                (folder / location).string());
+                named.string());
   }
   return file;
 }
@@ -83,21 +92,26 @@ onnx::Model parse_onnx(std::string_view bytes) {
   return model;
 }
 
-std::vector<Path> weight_files(const onnx::Model& model, const Path& folder) {
+WeightFiles pin_weights(onnx::Model& model, const Path& file) {
   ExternalTensors tensors;
-  tensors.add(model.graph());
-  tensors.add_all(model.functions());
+  tensors.add(*model.mutable_graph());
+  tensors.add_all(model.mutable_functions());
+  Path folder;
   std::set<Path> files;
-  for (const onnx::Tensor* tensor : tensors.found) {
+  for (onnx::Tensor* tensor : tensors.found) {
     std::map<std::string, std::string> entries;
     for (const onnx::Entry& entry : tensor->external_data()) entries[entry.key()] = entry.value();
-    const Path& file = *files.insert(weight_file(entries["location"], folder)).first;
-    const std::uint64_t size = file_size(file);
+    const Path& weights = *files.insert(weight_file(entries["location"], file, folder)).first;
+    const std::uint64_t size = file_size(weights);
     const std::uint64_t offset = byte_count(entries["offset"]);
     if (offset > size || byte_count(entries["length"]) > size - offset)
-      throw Error("its file of weights, {}, is cut short or belongs to another model", file.string());
+      throw Error("its file of weights, {}, is cut short or belongs to another model", weights.string());
+    // The dot keeps a file's name from being one of those that stand for a place in memory.
+    for (onnx::Entry& entry : *tensor->mutable_external_data()) {
+      if (entry.key() == "location") entry.set_value(("." / weights.lexically_relative(folder)).string());
+    }
   }
-  return {files.begin(), files.end()};
+  return {folder, {files.begin(), files.end()}};
 }
 
 onnx::Value& model_input(onnx::Graph& graph) {

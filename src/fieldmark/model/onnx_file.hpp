@@ -13,9 +13,15 @@ namespace fieldmark {
 
 onnx::Model parse_onnx(std::string_view bytes);
 
-/// The files of weights that `model` names. Each must lie in `folder` or below it, with links followed, and
-/// be long enough. With no folder there may be none.
-std::vector<Path> weight_files(const onnx::Model& model, const Path& folder);
+struct WeightFiles {
+  Path folder;
+  std::vector<Path> files;  ///< With their links followed.
+};
+
+/// The files of weights that `model`, which was read from `file`, names. With links followed, all must lie in
+/// or below the folder of `file`, or that of the file that it links to, as in the Hugging Face cache. The
+/// model is changed to name what was checked, from that folder. With no `file` there may be none.
+WeightFiles pin_weights(onnx::Model& model, const Path& file);
 
 /// The one input that is not a weight.
 onnx::Value& model_input(onnx::Graph& graph);

@@ -166,6 +166,7 @@ void restate(onnx::Graph& graph, const onnx::Node& node, const std::string& logi
         "classifiers can, with or without a scaler",
         node.op_type());
   }
+  if (node.output().empty()) throw Error("its {} has no output", node.op_type());
   Restatement steps(graph, node);
   if (node.op_type() == "Scaler") {
     steps.apply("Sub", floats(node, "offset"));

@@ -4,9 +4,12 @@
 #include <openvino/op/constant.hpp>
 #include <openvino/op/convert.hpp>
 #include <openvino/pass/constant_folding.hpp>
+#include <openvino/pass/serialize.hpp>
+#include <openvino/runtime/core.hpp>
 
 #include <sstream>
 
+#include "fieldmark/base/parcel.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/model/word_lists.hpp"
 
@@ -82,6 +85,22 @@ GraphPointer import_graph(std::string bytes, const Path& file) {
   } catch (const ov::Exception& failure) {
     throw Error("{}", cause_of(failure));
   }
+}
+
+std::string packed_graph(const ov::Model& graph) {
+  std::ostringstream nodes;
+  std::ostringstream weights;
+  ov::pass::Serialize(nodes, weights).run_on_model(graph.clone());
+  return ParcelWriter().text(nodes.view()).text(weights.view()).finish();
+}
+
+GraphPointer unpacked_graph(std::string_view bytes) {
+  ParcelReader parcel(bytes);
+  const std::string nodes(parcel.text());
+  const std::string_view values = parcel.text();
+  ov::Tensor weights(ov::element::u8, {values.size()});
+  values.copy(static_cast<char*>(weights.data()), values.size());
+  return ov::Core().read_model(nodes, weights);
 }
 
 }  // namespace fieldmark

@@ -14,4 +14,8 @@ GraphPointer import_graph(std::string bytes, const Path& file);
 /// Numbers the values that have no name, and refuses one that has no fixed shape.
 void name_values(const ov::Model& graph, std::string_view prefix);
 
+/// A graph and its weights as bytes for a worker, and back.
+std::string packed_graph(const ov::Model& graph);
+GraphPointer unpacked_graph(std::string_view bytes);
+
 }  // namespace fieldmark

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "fieldmark/base/hash.hpp"
 #include "fieldmark/base/parallel.hpp"
@@ -75,7 +76,7 @@ std::string study_key(const BridgeStudy& study, const BridgeRequest& request) {
   return sha256(text + sha256({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)}));
 }
 
-/// The scores so far. Each pair is saved as it is done.
+/// The scores so far, which are saved as they come.
 class Ledger {
  public:
   Ledger(Path folder, std::string key, const Progress& progress)
@@ -104,12 +105,24 @@ class Ledger {
   void add(const Json& entries) {
     const std::scoped_lock lock(mutex_);
     for (const Json& entry : entries) entries_[name_of(entry)] = entry;
+    is_saved_ = false;
+    // Each save writes all, so a long study would else spend most of its time on that.
+    constexpr double work_per_save = 20;
+    if (since_saving_.seconds() >= work_per_save * saving_seconds_) save();
+  }
+
+  /// Not while another thread may add.
+  void save() {
+    if (std::exchange(is_saved_, true)) return;
+    const Stopwatch stopwatch;
     const Json all = pairs();
     RunUpdate update(folder_);
     write_file(update.stage(ledger_name),
                to_text(Json{{"format", format_version}, {"key", key_}, {"pairs", all}}));
     write_file(update.stage("pairs.csv"), pairs_csv(all));
     update.commit();
+    saving_seconds_ = stopwatch.seconds();
+    since_saving_ = {};
   }
 
   [[nodiscard]] Json pairs() const {
@@ -127,6 +140,9 @@ class Ledger {
   std::string key_;
   std::map<Name, Json> entries_;
   std::mutex mutex_;
+  bool is_saved_ = true;
+  double saving_seconds_ = 0;
+  Stopwatch since_saving_;
 };
 
 void try_pairs(const BridgeStudy& study, const BridgeOptions& options, Ledger& ledger,
@@ -153,6 +169,7 @@ void try_pairs(const BridgeStudy& study, const BridgeOptions& options, Ledger& l
       tally.add(1);
     });
   }
+  ledger.save();
 }
 
 Part bridge_part(const Inputs& inputs, const Json& pairs) {
@@ -198,6 +215,7 @@ Json bridge(BridgeRequest request, const Progress& progress) {
   if (given.names.size() == 3) progress.note(catch_all_note);
 
   const TrainingGround ground(inputs.dataset, request.options, request.data_options, progress);
+  inputs.dataset.items = ground.items();
   report_skipped(inputs.dataset, progress);
   inputs.classes = classes_of(inputs.dataset.items);
   check_classes(inputs.classes, request.data.path);

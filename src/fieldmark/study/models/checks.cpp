@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fieldmark/base/blocks.hpp"
 #include "fieldmark/model/class_order.hpp"
 #include "fieldmark/model/word_lists.hpp"
 #include "fieldmark/study/models/pass.hpp"
@@ -41,10 +42,11 @@ std::vector<bool> right_with(const ModelTrial& trial, const PixelRecipe& recipe,
   const ModelFeed feed{
       .items = take(trial.feed->items, take(trial.rows, places)), .form = trial.feed->form, .recipe = recipe};
   Answers answers{take(trial.answers.classes, places)};
-  for_blocks(all_rows(places.size()), feed.block_rows(), [&](std::span<const int> rows) {
+  const Rows all = all_rows(places.size());
+  for (const auto rows : blocks_of(all, feed.block_rows())) {
     const std::vector<int> outputs = top_outputs(trial.classifier->logits(feed.read(rows).values));
     answers.predicted.insert(answers.predicted.end(), outputs.begin(), outputs.end());
-  });
+  }
   return answers.right_under(trial.outputs);
 }
 
@@ -55,7 +57,7 @@ bool may_gain(const ModelTrial& trial, const PixelRecipe& recipe, double mended,
   constexpr double least_gain = 0.03;
   Rows places = all_rows(right.size());
   std::erase_if(places, [&](int place) { return !right[place]; });
-  if (trial.feed->is_heavy()) places.resize(std::min(places.size(), screened));
+  if (trial.feed->form.is_heavy()) places.resize(std::min(places.size(), screened));
   const double accuracy = share_right(right);
   const double kept = share_right(right_with(trial, recipe, places));
   return (accuracy * kept) + ((1 - accuracy) * mended) >= accuracy + least_gain;
@@ -69,7 +71,7 @@ std::string better_preprocessing(const ModelTrial& trial) {
   Rows wrong = all_rows(right.size());
   std::erase_if(wrong, [&](int place) { return right[place]; });
   if (trial.feed->values || share_right(right) > 0.95 || wrong.size() < 10) return "";
-  if (trial.feed->is_heavy()) wrong.resize(std::min(wrong.size(), screened));
+  if (trial.feed->form.is_heavy()) wrong.resize(std::min(wrong.size(), screened));
 
   Alternative best;
   double most_mended = 0;

@@ -7,7 +7,7 @@ namespace fieldmark {
 
 /// What the user's model made of a sample of the labelled items.
 struct ModelTrial {
-  const OnnxClassifier* classifier = nullptr;
+  const Predictor* classifier = nullptr;
   const ModelFeed* feed = nullptr;
   Rows rows;
   Answers answers;                   ///< For `rows`.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "fieldmark/base/tally.hpp"
-#include "fieldmark/explain/explainer.hpp"
+#include "fieldmark/study/models/engine.hpp"
 #include "fieldmark/study/models/join.hpp"
 
 namespace fieldmark {
@@ -16,10 +15,11 @@ struct ExplainedBlock {
 };
 
 /// Stops a job whose explainer cannot work, before the model is run over the data.
-void check_explainer(const OnnxClassifier& classifier, const InputForm& form,
+void check_explainer(const Predictor& classifier, const InputForm& form,
                      const std::optional<ModelLayer>& layer, const ModelOptions& options);
 
-/// One of the four explainers, set up for a model, which must outlive it.
+/// One of the four explainers, set up for a model, which must outlive it. It works on the workers of `data`
+/// where there are any, with the same results.
 class ModelExplainer {
  public:
   /// With no `layer`, it explains the input.
@@ -38,19 +38,21 @@ class ModelExplainer {
   [[nodiscard]] double completeness_error() const { return completeness_error_; }
 
  private:
-  [[nodiscard]] Matrix explain_from_outside(const Matrix& inputs, std::span<const int> rows,
-                                            std::span<const int> targets, Tally& tally) const;
-  ExplainedBlock explain_block(std::span<const int> rows, std::span<const int> targets, Tally& tally);
+  [[nodiscard]] ExplainerTask task_for(Matrix inputs, std::span<const int> rows,
+                                       std::span<const int> targets) const;
+  void fill(ExplainedBlock& block, Attributions found, const Progress& progress);
 
   const JoinedModel* model_;
   std::optional<ModelLayer> layer_;
-  ModelOptions options_;
   std::uint64_t seed_;
-  std::unique_ptr<GraphExplainer> graph_explainer_;
-  RowVector baseline_;
+  std::unique_ptr<ExplainerEngine> engine_;
   int reference_count_ = 0;
   double completeness_error_ = 0;
+  bool has_told_bypass_ = false;
 };
+
+/// One input or its attributions, as a grid over the picture.
+Matrix summed_over_channels(const float* values, const InputForm& form);
 
 /// A row of histograms for each of the block's maps.
 Matrix hog_rows(const ExplainedBlock& block);

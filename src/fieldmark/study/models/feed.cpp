@@ -44,8 +44,19 @@ PixelRecipe recipe_of(const PreprocessOptions& options, const InputForm& form) {
   return recipe;
 }
 
-ModelFeed picture_feed(const Dataset& dataset, const InputForm& declared, const PreprocessOptions& options) {
-  const InputForm form = as_picture(declared, input_hints(options, dataset));
+/// For a model that says nothing of its input.
+InputForm open_picture(const Dataset& dataset, const InputHints& hints) {
+  const ImageStack* stack = common_stack(dataset.items);
+  const int channels = stack != nullptr ? stack->channels : 3;
+  if (hints.layout == "channels-last") return input_form({-1, -1, channels}, hints);
+  return input_form({channels, -1, -1}, hints);
+}
+
+ModelFeed picture_feed(const Dataset& dataset, const Predictor* classifier,
+                       const PreprocessOptions& options) {
+  const InputHints hints = input_hints(options, dataset);
+  const InputForm form =
+      classifier != nullptr ? as_picture(classifier->input(), hints) : open_picture(dataset, hints);
   if (form.channels != 1 && form.channels != 3) {
     throw Error(
         "the model takes {}, which is not a grey or colour image. Give its inputs by --features or "
@@ -93,14 +104,6 @@ std::size_t ModelFeed::block_rows() const {
   return std::max<std::int64_t>(values_at_once / form.size(), 8 * thread_count());
 }
 
-bool ModelFeed::is_heavy() const { return form.size() > 10'000; }
-
-void for_blocks(std::span<const int> rows, std::size_t size,
-                const std::function<void(std::span<const int>)>& visit) {
-  for (std::size_t first = 0; first < rows.size(); first += size)
-    visit(rows.subspan(first, std::min(size, rows.size() - first)));
-}
-
 InputHints input_hints(const PreprocessOptions& options, const Dataset& dataset) {
   InputHints hints{.layout = options.layout};
   if (const ImageStack* stack = common_stack(dataset.items)) {
@@ -122,40 +125,41 @@ InputHints input_hints(const PreprocessOptions& options, const Dataset& dataset)
   return hints;
 }
 
-ModelFeed make_feed(Dataset& dataset, const OnnxClassifier& classifier, const PreprocessOptions& options,
+ModelFeed make_feed(Dataset& dataset, const Predictor* classifier, const PreprocessOptions& options,
                     const DataOptions& data, const Progress& progress) {
-  auto inputs = remake_training_inputs(dataset, data, classifier.metadata(), progress);
+  std::optional<TrainingInputs> inputs;
+  if (classifier != nullptr) inputs = remake_training_inputs(dataset, data, classifier->metadata(), progress);
   if (!inputs && !dataset.features && data.features.empty())
-    return picture_feed(dataset, classifier.input(), options);
+    return picture_feed(dataset, classifier, options);
   if (options.changes_pixels()) {
     throw UsageError("the options for preprocessing do not apply: {}",
                      inputs ? "this model's file says how its inputs are made" : "the inputs are not images");
   }
   if (!inputs) inputs = read_training_inputs(dataset, data, {}, progress);
   if (dataset.items.empty()) report_skipped(dataset, progress);
-  if (inputs->values.cols() != classifier.input().size()) {
-    throw Error("the model takes {}, but each row of the data has {}", classifier.input().text(),
-                inputs->values.cols());
-  }
+  const InputForm form = classifier != nullptr ? classifier->input() : InputForm{inputs->shape};
+  if (inputs->values.cols() != form.size())
+    throw Error("the model takes {}, but each row of the data has {}", form.text(), inputs->values.cols());
   return {.items = dataset.items,
-          .form = classifier.input(),
+          .form = form,
           .columns = inputs->kind == "columns" ? dataset.features->names : std::vector<std::string>(),
-          .values = std::make_shared<const Matrix>(std::move(inputs->values))};
+          .values = std::move(inputs->values)};
 }
 
-ModelFeed ready_feed(NpyArray array, const Path& file, const InputForm& form) {
+ModelFeed ready_feed(ReadyInputs array, const Path& file, const InputForm& form) {
   ModelFeed feed{.form = form};
-  feed.form.shape.assign(array.shape.begin() + 1, array.shape.end());
+  feed.form.shape = array.shape;
   const auto given = without_ones(feed.form.shape);
   const auto wanted = without_ones(form.shape);
   const bool is_one_flat = given.size() == 1 || wanted.size() == 1;
   if (array.values.rows() == 0 || feed.form.size() != form.size() || (given != wanted && !is_one_flat)) {
+    array.shape.insert(array.shape.begin(), array.values.rows());
     throw Error("{} has the shape ({}), but the model takes (N, {})", file.string(),
                 fmt::join(array.shape, ", "), fmt::join(form.shape, ", "));
   }
   feed.items.resize(array.values.rows());
   for (int row = 0; row < std::ssize(feed.items); ++row) feed.items[row].source_row = row;
-  feed.values = std::make_shared<const Matrix>(std::move(array.values));
+  feed.values = std::move(array.values);
   return feed;
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <optional>
 #include <span>
 
-#include "fieldmark/data/npy.hpp"
-#include "fieldmark/model/onnx_classifier.hpp"
 #include "fieldmark/model/pixel_recipe.hpp"
+#include "fieldmark/model/predictor.hpp"
 #include "fieldmark/study/models/options.hpp"
 
 namespace fieldmark {
@@ -29,8 +27,8 @@ struct FedBlock {
 struct ModelFeed {
   std::vector<Item> items;
   InputForm form;
-  std::vector<std::string> columns;      ///< For a table, the name of each value.
-  std::shared_ptr<const Matrix> values;  ///< A row per item; null for pictures.
+  std::vector<std::string> columns;    ///< For a table, the name of each value.
+  std::optional<SharedMatrix> values;  ///< A row per item; unset for pictures.
   PixelRecipe recipe;
 
   [[nodiscard]] FedBlock try_read(std::span<const int> rows) const;
@@ -43,25 +41,18 @@ struct ModelFeed {
 
   /// How many rows to ask for at a time.
   [[nodiscard]] std::size_t block_rows() const;
-
-  /// Whether an input is so large that a model spends milliseconds on each.
-  [[nodiscard]] bool is_heavy() const;
 };
-
-/// Calls `visit` with each run of `size` of `rows` in turn, and then with the rest.
-void for_blocks(std::span<const int> rows, std::size_t size,
-                const std::function<void(std::span<const int>)>& visit);
 
 /// What the options and the data say of the size and layout of a model's input.
 InputHints input_hints(const PreprocessOptions& options, const Dataset& dataset);
 
 /// The inputs that `classifier` takes from these items. Items that are found to be unreadable on the way move
-/// to `skipped`. Pictures are not opened yet.
-ModelFeed make_feed(Dataset& dataset, const OnnxClassifier& classifier, const PreprocessOptions& options,
+/// to `skipped`. Pictures are not opened yet. With no classifier, the data and the options decide the form.
+ModelFeed make_feed(Dataset& dataset, const Predictor* classifier, const PreprocessOptions& options,
                     const DataOptions& data, const Progress& progress);
 
 /// The inputs for `form` in `array`, which came from `file`, with an unlabelled item for each. The feed's
 /// form has the array's shape.
-ModelFeed ready_feed(NpyArray array, const Path& file, const InputForm& form);
+ModelFeed ready_feed(ReadyInputs array, const Path& file, const InputForm& form);
 
 }  // namespace fieldmark

@@ -21,15 +21,15 @@ ModelTrial try_sample(ModelPass& pass, const JoinedModel& model, const LabelMatc
   Rows rows = held_out_rows(model.feed.items);
   std::erase_if(rows, [&](int row) { return match.classes.labels[row] < 0; });
   Random(seed).shuffle(rows);
-  rows.resize(std::min<std::size_t>(rows.size(), model.feed.is_heavy() ? 256 : 2000));
+  rows.resize(std::min<std::size_t>(rows.size(), model.feed.form.is_heavy() ? 256 : 2000));
   pass.run(rows);
   std::erase_if(rows, [&](int row) { return !pass.failures[row].empty(); });
   Answers answers{take(match.classes.labels, rows), take(pass.predicted, rows)};
-  return {&model.classifier,  &model.feed,         std::move(rows),
-          std::move(answers), match.classes.names, match.outputs};
+  return {model.classifier.get(), &model.feed,         std::move(rows),
+          std::move(answers),     match.classes.names, match.outputs};
 }
 
-std::string mismatch_text(const OnnxClassifier& classifier, const LabelMatch& match) {
+std::string mismatch_text(const Predictor& classifier, const LabelMatch& match) {
   const auto& names = classifier.class_names();
   return fmt::format("The model has {} outputs{}, which do not match the data's {} classes ({}).",
                      classifier.class_count(), names.empty() ? "" : fmt::format(" ({})", first_few(names, 5)),
@@ -66,15 +66,16 @@ TrainingInputs feature_inputs(Matrix features) {
   return {.kind = "features", .shape = {features.cols()}, .values = std::move(features)};
 }
 
-void fit_head(JoinedModel& model, Dataset& dataset, Matrix features, const ModelOptions& options,
+void fit_head(JoinedModel& model, const Dataset& dataset, Matrix features, const ModelOptions& options,
               const DataOptions& data, const Progress& progress) {
   const TrainingInputs inputs = feature_inputs(std::move(features));
-  split_for_training(dataset, inputs, data);
+  model.feed.items = split_for_training(dataset, inputs, data);
   MlpOptions linear = options.training;
   linear.hidden = "none";
-  TrainedModel head = train_model(dataset.items, inputs, linear, data.seed, progress);
+  TrainedModel head = train_model(model.feed.items, inputs, linear, data.seed, progress);
   const MlpLayer layer = head.mlp.folded_first_layer();
-  model.classifier = model.classifier.with_head(layer.weights, layer.bias, head.classes);
+  model.classifier = std::make_shared<OnnxClassifier>(
+      network_of(*model.classifier).with_head(layer.weights, layer.bias, head.classes));
   model.class_names = std::move(head.classes);
   model.labels = classes_of(dataset.items).labels;
   model.predicted = std::move(head.predicted);
@@ -85,13 +86,13 @@ void fit_head(JoinedModel& model, Dataset& dataset, Matrix features, const Model
 
 }  // namespace
 
-std::optional<ModelLayer> chosen_layer(const OnnxClassifier& classifier, const std::string& name) {
+std::optional<ModelLayer> chosen_layer(const Predictor& classifier, const std::string& name) {
   if (name.empty() || name == "input") return std::nullopt;
-  return classifier.layer(name);
+  return network_of(classifier).layer(name);
 }
 
-ModelLayer activation_layer(const OnnxClassifier& classifier, const ModelOptions& options) {
-  return chosen_layer(classifier, options.layer).value_or(classifier.last_hidden_layer());
+ModelLayer activation_layer(const Predictor& classifier, const ModelOptions& options) {
+  return chosen_layer(classifier, options.layer).value_or(network_of(classifier).last_hidden_layer());
 }
 
 Rows held_out_rows(const std::vector<Item>& items) {
@@ -122,25 +123,25 @@ std::string JoinedModel::accuracy_text() const {
                      is_apart ? "" : ", which the model may have been trained on");
 }
 
-JoinedModel join_model(Dataset& dataset, OnnxClassifier classifier, ModelFeed feed,
+JoinedModel join_model(Dataset& dataset, std::shared_ptr<const Predictor> classifier, ModelFeed feed,
                        const ModelOptions& options, const DataOptions& data, const JoinNeeds& needs,
                        const Progress& progress) {
   progress.note(feed.text());
   JoinedModel model{std::move(classifier), std::move(feed), Path(options.model).filename()};
-  const LabelMatch match = match_labels(dataset.items, model.classifier, options.class_order);
+  const LabelMatch match = match_labels(dataset.items, *model.classifier, options.class_order);
   const bool is_other_task =
-      match.is_void() && is_backbone(model.classifier.class_count(), match.outputs.size());
+      match.is_void() && is_backbone(model.classifier->class_count(), match.outputs.size());
   const bool needs_head = options.head == "fit" || (options.head == "auto" && is_other_task && needs.labels);
   if (needs_head && std::ranges::count(match.classes.labels, -1) > 0)
     throw UsageError("--head fit needs labels");
 
   std::vector<ModelLayer> layers;
   if (needs.activations) layers.push_back(*needs.activations);
-  if (needs_head) layers.push_back(model.classifier.last_hidden_layer());
-  ModelPass pass(model.classifier, model.feed, std::move(layers), progress);
+  if (needs_head) layers.push_back(network_of(*model.classifier).last_hidden_layer());
+  ModelPass pass(*model.classifier, model.feed, std::move(layers), progress);
   if (!needs_head && is_other_task) {
-    progress.note(mismatch_text(model.classifier, match) + " Its own predictions stand in for the labels.");
-  } else if (!needs_head) {
+    progress.note(mismatch_text(*model.classifier, match) + " Its own predictions stand in for the labels.");
+  } else if (!needs_head && model.classifier->class_count() > 1) {  // A lone score names no class.
     check_set_up(try_sample(pass, model, match, data.seed), match, options.ignore_accuracy, progress);
   }
   const Rows kept = pass.finish(dataset);
@@ -149,9 +150,9 @@ JoinedModel join_model(Dataset& dataset, OnnxClassifier classifier, ModelFeed fe
   model.labels.reserve(kept.size());
   for (const int row : kept) model.labels.push_back(match.output_of(row));
   if (needs.activations) model.activations = take_rows(pass.activations.front(), kept);
-  if (needs_head) fit_head(model, dataset, take_rows(pass.activations.back(), kept), options, data, progress);
   model.feed.items = dataset.items;
-  model.held_out = held_out_rows(dataset.items);
+  if (needs_head) fit_head(model, dataset, take_rows(pass.activations.back(), kept), options, data, progress);
+  model.held_out = held_out_rows(model.feed.items);
   return model;
 }
 
@@ -166,7 +167,7 @@ TrainingInputs backbone_features(Dataset& dataset, const ModelOptions& options, 
         options.model);
   }
   const ModelLayer layer = activation_layer(classifier, options);
-  ModelFeed feed = make_feed(dataset, classifier, options, data, progress);
+  ModelFeed feed = make_feed(dataset, &classifier, options, data, progress);
   progress.note(feed.text());
   ModelPass pass(classifier, feed, {layer}, progress);
   const Rows kept = pass.finish(dataset);
@@ -177,12 +178,15 @@ JoinedModel join_trained(std::vector<Item> items, const std::shared_ptr<const Tr
                          std::vector<std::string> columns, const MlpOptions& options, std::uint64_t seed,
                          const Progress& progress) {
   TrainedModel trained = train_model(items, *inputs, options, seed, progress);
-  JoinedModel model{.classifier = OnnxClassifier::from_bytes(trained.onnx, "that was trained"),
+  JoinedModel model{.classifier = std::make_shared<OnnxClassifier>(
+                        OnnxClassifier::from_bytes(trained.onnx, "that was trained")),
                     .class_names = std::move(trained.classes),
                     .labels = classes_of(items).labels,
                     .predicted = std::move(trained.predicted),
                     .held_out = held_out_rows(items)};
-  model.feed = {std::move(items), model.classifier.input(), std::move(columns), {inputs, &inputs->values}};
+  const Matrix& values = inputs->values;
+  model.feed = {std::move(items), model.classifier->input(), std::move(columns),
+                SharedMatrix({inputs, values.data()}, values.rows(), values.cols())};
   return model;
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
+#include "fieldmark/model/onnx_classifier.hpp"
 #include "fieldmark/study/models/feed.hpp"
 
 namespace fieldmark {
 
 /// A classifier, and what it makes of some items. Row n of everything here is item n of the feed.
 struct JoinedModel {
-  OnnxClassifier classifier;
-  ModelFeed feed;
+  std::shared_ptr<const Predictor> classifier;
+  ModelFeed feed;                        ///< Its items have the split that training drew, if it drew one.
   std::string name;                      ///< The file's; "" for a model that was trained here.
   std::vector<std::string> class_names;  ///< One for each output.
   std::vector<int> labels;               ///< The output of each item's label, or -1.
@@ -28,10 +30,10 @@ struct JoinedModel {
 };
 
 /// The layer that `--layer` names, where "input" is none.
-std::optional<ModelLayer> chosen_layer(const OnnxClassifier& classifier, const std::string& name);
+std::optional<ModelLayer> chosen_layer(const Predictor& classifier, const std::string& name);
 
 /// `--layer`, or else the last hidden layer.
-ModelLayer activation_layer(const OnnxClassifier& classifier, const ModelOptions& options);
+ModelLayer activation_layer(const Predictor& classifier, const ModelOptions& options);
 
 /// The test items, else the val items, else all.
 Rows held_out_rows(const std::vector<Item>& items);
@@ -43,7 +45,7 @@ struct JoinNeeds {
 
 /// Runs the user's model on the feed's items, which are the dataset's, after trying it on a sample. Fills in
 /// their hashes and moves unreadable ones to `skipped`.
-JoinedModel join_model(Dataset& dataset, OnnxClassifier classifier, ModelFeed feed,
+JoinedModel join_model(Dataset& dataset, std::shared_ptr<const Predictor> classifier, ModelFeed feed,
                        const ModelOptions& options, const DataOptions& data, const JoinNeeds& needs,
                        const Progress& progress);
 

@@ -23,7 +23,7 @@ std::vector<std::string> ordered_names(const std::string& order, const std::vect
   if (order == "natural") return in_natural_order(classes);
   std::error_code absent;
   const bool is_list = order.find(',') != std::string::npos && !std::filesystem::exists(order, absent);
-  std::vector<std::string> names = is_list ? split_at(order, ',') : split_at(read_text(order).utf8, '\n');
+  std::vector<std::string> names = is_list ? split_at(order, ',') : read_lines(order);
   for (std::string& name : names) name = tidy_spaces(name);
   while (std::ssize(names) > outputs && names.back().empty()) names.pop_back();
   return names;
@@ -39,7 +39,7 @@ std::vector<std::string> LabelMatch::unmatched() const {
   return names;
 }
 
-LabelMatch match_labels(const std::vector<Item>& items, const OnnxClassifier& classifier,
+LabelMatch match_labels(const std::vector<Item>& items, const Predictor& classifier,
                         const std::string& order) {
   LabelMatch match{labelled_classes(items)};
   const std::vector<std::string>& classes = match.classes.names;

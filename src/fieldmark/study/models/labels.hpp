@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fieldmark/model/onnx_classifier.hpp"
+#include "fieldmark/model/predictor.hpp"
 #include "fieldmark/study/models/options.hpp"
 
 namespace fieldmark {
@@ -23,8 +23,8 @@ struct LabelMatch {
   [[nodiscard]] bool is_void() const { return !outputs.empty() && unmatched().size() == outputs.size(); }
 };
 
-/// Goes by `--class-order`, else by the names in the model's file, else by the usual order.
-LabelMatch match_labels(const std::vector<Item>& items, const OnnxClassifier& classifier,
+/// Goes by `--class-order`, else by the model's own names, else by the usual order.
+LabelMatch match_labels(const std::vector<Item>& items, const Predictor& classifier,
                         const std::string& order);
 
 }  // namespace fieldmark

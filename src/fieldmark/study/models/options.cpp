@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/data/npy.hpp"
 
 namespace fieldmark {
 namespace {
@@ -13,6 +14,12 @@ void check_range(const char* name, double value, double lowest, double highest) 
 }
 
 }  // namespace
+
+ReadyInputs ModelData::ready_inputs() const {
+  if (array) return *array;
+  NpyArray file = read_npy_array(path);
+  return {{file.shape.begin() + 1, file.shape.end()}, std::move(file.values)};
+}
 
 bool PreprocessOptions::changes_pixels() const {
   return preprocess != "auto" || crop != 0 || stretch || interpolation != "auto" || pixel_max != 0 ||

@@ -1,9 +1,28 @@
 #pragma once
 
+#include "fieldmark/data/held.hpp"
 #include "fieldmark/study/models/train_inputs.hpp"
 #include "fieldmark/study/options.hpp"
 
 namespace fieldmark {
+
+/// Inputs as a model takes them.
+struct ReadyInputs {
+  std::vector<std::int64_t> shape;  ///< Of one input.
+  SharedMatrix values;              ///< A row each.
+};
+
+inline bool is_npy(const Path& file) { return file.extension() == ".npy"; }
+
+/// DATA that may also be ready inputs: a .npy file, or the caller's array.
+struct ModelData : DataSource {
+  std::optional<ReadyInputs> array;
+
+  [[nodiscard]] bool is_ready() const { return array || is_npy(path); }
+
+  /// The array, or else what the file holds.
+  [[nodiscard]] ReadyInputs ready_inputs() const;
+};
 
 /// How an image becomes the input of the user's model. An option that is given overrides the preset.
 struct PreprocessOptions {
@@ -56,6 +75,8 @@ struct ModelOptions : PreprocessOptions {
   int segments = 0;
   bool hog = false;
   TrainOptions training;  ///< For a model or a head that is trained here.
+  /// The caller's; `references` is then what messages call them.
+  std::optional<ModelData> held_references;
 
   static void fields(auto& self, auto&& visit) {
     visit("model", self.model, "Your classifier, as an ONNX file");
@@ -82,6 +103,8 @@ struct ModelOptions : PreprocessOptions {
   }
 
   void check() const;
+
+  [[nodiscard]] ModelData reference_data() const { return held_references.value_or(ModelData{{references}}); }
 
   /// Whether the explainer needs only predictions.
   [[nodiscard]] bool is_black_box() const { return explainer == "lime" || explainer == "loo"; }

@@ -1,5 +1,6 @@
 #include "fieldmark/study/models/pass.hpp"
 
+#include "fieldmark/base/blocks.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
@@ -7,7 +8,7 @@
 
 namespace fieldmark {
 
-ModelPass::ModelPass(const OnnxClassifier& classifier, ModelFeed& feed, std::vector<ModelLayer> layers,
+ModelPass::ModelPass(const Predictor& classifier, ModelFeed& feed, std::vector<ModelLayer> layers,
                      const Progress& progress)
     : predicted(feed.items.size(), -1),
       failures(feed.items.size()),
@@ -22,7 +23,7 @@ ModelPass::ModelPass(const OnnxClassifier& classifier, ModelFeed& feed, std::vec
 
 void ModelPass::run(Rows rows) {
   std::erase_if(rows, [&](int row) { return predicted[row] >= 0; });
-  for_blocks(rows, feed_->block_rows(), [&](std::span<const int> block) { run_block(block); });
+  for (const auto block : blocks_of(rows, feed_->block_rows())) run_block(block);
 }
 
 Rows ModelPass::finish(Dataset& dataset) {

@@ -8,7 +8,7 @@ namespace fieldmark {
 /// One pass of a model over all of a feed's items, in any order. It fills in the hashes of their pictures.
 class ModelPass {
  public:
-  ModelPass(const OnnxClassifier& classifier, ModelFeed& feed, std::vector<ModelLayer> layers,
+  ModelPass(const Predictor& classifier, ModelFeed& feed, std::vector<ModelLayer> layers,
             const Progress& progress);
 
   /// Passes over the rows that it has already run.
@@ -24,7 +24,7 @@ class ModelPass {
  private:
   void run_block(std::span<const int> rows);
 
-  const OnnxClassifier* classifier_;
+  const Predictor* classifier_;
   ModelFeed* feed_;
   std::vector<ModelLayer> layers_;
   const Progress* progress_;

@@ -25,7 +25,7 @@ Rows draw_rows(const std::vector<Item>& items, std::size_t count, std::uint64_t 
 }
 
 Matrix own_references(const ModelFeed& feed, const ModelOptions& options, std::uint64_t seed) {
-  const int usual = feed.is_heavy() ? 16 : 100;
+  const int usual = feed.form.is_heavy() ? 16 : 100;
   const Rows rows =
       draw_rows(feed.items, options.reference_count > 0 ? options.reference_count : usual, seed);
   if (feed.items.size() == 1)
@@ -35,28 +35,28 @@ Matrix own_references(const ModelFeed& feed, const ModelOptions& options, std::u
 
 Matrix given_references(const JoinedModel& model, const ModelOptions& options, DataOptions data,
                         const Progress& progress) {
-  const Path source = options.references;
+  const ModelData source = options.reference_data();
   const auto draw = [&](const std::vector<Item>& items) {
     if (options.reference_count > 0) return draw_rows(items, options.reference_count, data.seed);
-    const std::size_t most = model.feed.is_heavy() ? 100 : 1000;
+    const std::size_t most = model.feed.form.is_heavy() ? 100 : 1000;
     if (items.size() <= most) return all_rows(items.size());
     progress.note(
         fmt::format("A sample of the {} references is used; --reference-count sets its size.", items.size()));
     return draw_rows(items, most, data.seed);
   };
-  if (is_npy(source)) {
-    const ModelFeed feed = ready_feed(read_npy_array(source), source, model.classifier.input());
+  if (source.is_ready()) {
+    const ModelFeed feed = ready_feed(source.ready_inputs(), source.path, model.classifier->input());
     return feed.read(draw(feed.items)).values;
   }
   if (!data.features.empty())
-    throw UsageError("with --features, --references must be a .npy file of vectors too");
+    throw UsageError("with --features, --references must be an array of vectors too");
   data.max_per_class = 0;
-  Dataset dataset = read_any_data({source}, data, progress);
+  Dataset dataset = read_any_data(source, data, progress);
   dataset.items = take(dataset.items, draw(dataset.items));
   dataset.skipped.clear();
-  const ModelFeed feed = make_feed(dataset, model.classifier, options, data, progress);
+  const ModelFeed feed = make_feed(dataset, model.classifier.get(), options, data, progress);
   if (feed.columns != model.feed.columns && !model.feed.columns.empty())
-    throw Error("the feature columns of {} are not those of DATA, in their order", source.string());
+    throw Error("the feature columns of {} are not those of DATA, in their order", source.path.string());
   const FedBlock block = feed.try_read(all_rows(feed.items.size()));
   const Rows kept = skip_items(dataset, block.failures);
   report_skipped(dataset, progress);

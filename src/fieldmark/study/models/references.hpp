@@ -9,9 +9,7 @@ namespace fieldmark {
 Matrix choose_references(const JoinedModel& model, const ModelOptions& options, const DataOptions& data,
                          const Progress& progress);
 
-/// Any DATA but a .npy file, where labels may be missing: also one image, or a folder of loose ones.
+/// Any DATA but ready inputs, where labels may be missing: also one image, or a folder of loose ones.
 Dataset read_any_data(const DataSource& source, const DataOptions& options, const Progress& progress);
-
-inline bool is_npy(const Path& file) { return file.extension() == ".npy"; }
 
 }  // namespace fieldmark

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fieldmark/base/blocks.hpp"
 #include "fieldmark/model/agreement.hpp"
 #include "fieldmark/study/inputs/sample.hpp"
 #include "fieldmark/study/models/explainer.hpp"
@@ -19,11 +20,11 @@ constexpr int largest_small_side = 32;
 bool is_small(const InputForm& form) { return std::max(form.width, form.height) <= largest_small_side; }
 
 /// A photo's pixel maps say where things are, and a layer's channels what they are. Only the second recurs.
-std::optional<ModelLayer> explained_layer(const OnnxClassifier& classifier, const InputForm& form,
+std::optional<ModelLayer> explained_layer(const Predictor& classifier, const InputForm& form,
                                           const ModelOptions& options) {
   if (!options.layer.empty() || options.hog || options.is_black_box())
     return chosen_layer(classifier, options.layer);
-  const ModelLayer late = classifier.late_layer();
+  const ModelLayer late = network_of(classifier).late_layer();
   const bool is_photo = form.channels > 1 || !is_small(form);
   return is_photo && late.grid_width > 0 ? std::optional(late) : std::nullopt;
 }
@@ -31,12 +32,13 @@ std::optional<ModelLayer> explained_layer(const OnnxClassifier& classifier, cons
 JoinedModel open_model(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
                        const Progress& progress, bool will_explain) {
   options.check();
-  OnnxClassifier classifier = OnnxClassifier::from_file(options.model, input_hints(options, dataset));
-  const JoinNeeds needs{.activations = activation_layer(classifier, options), .labels = true};
-  ModelFeed feed = make_feed(dataset, classifier, options, data, progress);
+  const auto classifier = std::make_shared<const OnnxClassifier>(
+      OnnxClassifier::from_file(options.model, input_hints(options, dataset)));
+  const JoinNeeds needs{.activations = activation_layer(*classifier, options), .labels = true};
+  ModelFeed feed = make_feed(dataset, classifier.get(), options, data, progress);
   if (will_explain)
-    check_explainer(classifier, feed.form, explained_layer(classifier, feed.form, options), options);
-  return join_model(dataset, std::move(classifier), std::move(feed), options, data, needs, progress);
+    check_explainer(*classifier, feed.form, explained_layer(*classifier, feed.form, options), options);
+  return join_model(dataset, classifier, std::move(feed), options, data, needs, progress);
 }
 
 Matrix flattened(const Matrix& map) { return Eigen::Map<const Matrix>(map.data(), 1, map.size()); }
@@ -67,6 +69,17 @@ class ViewBuilder {
   Eigen::Index filled_ = 0;
 };
 
+View activation_view(const JoinedModel& model, const ModelOptions& options, std::span<const int> rows) {
+  const ModelLayer layer = activation_layer(*model.classifier, options);
+  ViewBuilder view("activations", model.feed, rows);
+  for (const auto block : blocks_of(rows, model.feed.block_rows())) {
+    view.append(model.activations
+                    ? take_rows(*model.activations, block)
+                    : model.classifier->forward(model.feed.read(block).values, {layer}).activations.front());
+  }
+  return view.finish();
+}
+
 }  // namespace
 
 struct ModelSession::State {
@@ -80,8 +93,8 @@ struct ModelSession::State {
 
   ModelExplainer& set_up() {
     if (explainer) return *explainer;
-    const auto layer = explained_layer(model.classifier, model.feed.form, options);
-    check_explainer(model.classifier, model.feed.form, layer, options);
+    const auto layer = explained_layer(*model.classifier, model.feed.form, options);
+    check_explainer(*model.classifier, model.feed.form, layer, options);
     return explainer.emplace(model, layer, options, data, progress);
   }
 
@@ -126,6 +139,7 @@ ModelSession::ModelSession(Dataset& dataset, const ModelOptions& options, const 
   if (const std::string text = state_->model.accuracy_text(); !text.empty()) progress.note(text + ".");
 }
 
+const std::vector<Item>& ModelSession::items() const { return state_->model.feed.items; }
 const std::vector<std::string>& ModelSession::class_names() const { return state_->model.class_names; }
 const std::vector<int>& ModelSession::labels() const { return state_->model.labels; }
 const std::vector<int>& ModelSession::predicted() const { return state_->model.predicted; }
@@ -143,19 +157,20 @@ ModelSummary ModelSession::summary() const {
           .completeness_error = explainer ? explainer->completeness_error() : 0};
 }
 
+std::optional<Framing> ModelSession::framing() const {
+  const ModelFeed& feed = state_->model.feed;
+  return feed.values ? std::nullopt : std::optional(feed.recipe.framing(feed.form));
+}
+
 View ModelSession::activations(std::span<const int> rows) {
   if (state_->options.layer == "input")
     throw UsageError("--layer input has no activations; --view pixels looks at the images themselves");
-  const JoinedModel& model = state_->model;
-  const ModelLayer layer = activation_layer(model.classifier, state_->options);
-  state_->layer_name = layer.name;
-  ViewBuilder view("activations", model.feed, rows);
-  for_blocks(rows, model.feed.block_rows(), [&](std::span<const int> block) {
-    view.append(model.activations
-                    ? take_rows(*model.activations, block)
-                    : model.classifier.forward(model.feed.read(block).values, {layer}).activations.front());
-  });
-  return view.finish();
+  state_->layer_name = activation_layer(*state_->model.classifier, state_->options).name;
+  return activation_view(state_->model, state_->options, rows);
+}
+
+View ModelSession::hidden_values() const {
+  return activation_view(state_->model, state_->options, all_rows(items().size()));
 }
 
 View ModelSession::explanations(std::span<const int> rows, std::span<const int> targets) {
@@ -164,9 +179,9 @@ View ModelSession::explanations(std::span<const int> rows, std::span<const int> 
   ModelExplainer& explainer = state_->set_up();
   state_->layer_name = explainer.layer() ? explainer.layer()->name : "";
   // A small dense model's maps are made again faster than they are put away.
-  const bool is_slow = feed.is_heavy() || explainer.layer() || state_->options.is_black_box();
+  const bool is_slow = feed.form.is_heavy() || explainer.layer() || state_->options.is_black_box();
   const bool keeps_maps = is_slow && state_->has_maps();
-  const bool is_coarsened = !explainer.layer() && feed.is_heavy() && feed.form.is_picture();
+  const bool is_coarsened = !explainer.layer() && feed.form.is_heavy() && feed.form.is_picture();
   ViewBuilder view("explanations", feed, rows);
   explainer.explain(rows, targets, state_->progress, [&](const ExplainedBlock& block) {
     if (keeps_maps) state_->keep_maps(block, targets);
@@ -204,8 +219,9 @@ TrainingGround::TrainingGround(Dataset& dataset, const ModelOptions& options, co
     inputs_ = std::make_shared<const TrainingInputs>(backbone_features(dataset, options, data, progress));
     options_.layer.clear();
   }
-  split_for_training(dataset, *inputs_, data);
-  items_ = dataset.items;
+  items_ = split_for_training(dataset, *inputs_, data);
+  // So small a model explains its inputs faster than they travel.
+  data_.machines.workers.reset();
 }
 
 Rows TrainingGround::held_out() const { return held_out_rows(items_); }

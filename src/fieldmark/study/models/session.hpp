@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "fieldmark/study/inputs/views.hpp"
@@ -33,11 +34,13 @@ struct CoarseMaps {
 class ModelSession {
  public:
   /// Runs `--model` on the items, or else trains a model on those that are not held out. Fills in the items'
-  /// hashes, moves unreadable items to `skipped`, and gives each item a split if anything is trained. Tells
-  /// the accuracy, and stops where that suggests a mistake.
-  /// With `will_explain`, an explainer that cannot work is refused first.
+  /// hashes, and moves unreadable items to `skipped`. Tells the accuracy, and stops where that suggests a
+  /// mistake. With `will_explain`, an explainer that cannot work is refused first.
   ModelSession(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
                const Progress& progress, bool will_explain = false);
+
+  /// The dataset's, with the split that was drawn if anything was trained.
+  [[nodiscard]] const std::vector<Item>& items() const;
 
   /// The model's classes, one for each output.
   [[nodiscard]] const std::vector<std::string>& class_names() const;
@@ -54,8 +57,14 @@ class ModelSession {
 
   [[nodiscard]] ModelSummary summary() const;
 
+  /// How it is given pictures. Nothing where its inputs are rows of numbers.
+  [[nodiscard]] std::optional<Framing> framing() const;
+
   /// `--layer`, or else the last hidden layer, with each channel averaged over its positions. `rows` ascend.
   [[nodiscard]] View activations(std::span<const int> rows);
+
+  /// The same for every item and whatever `--layer` is, for telling copies apart.
+  [[nodiscard]] View hidden_values() const;
 
   /// Why each of `rows`, which ascend, gets the logit of its entry in `targets`, which has an output for
   /// every item (`labels` or `predicted`; -1 stands for the predicted one).
@@ -80,14 +89,17 @@ class TrainingGround {
   TrainingGround(Dataset& dataset, const ModelOptions& options, const DataOptions& data,
                  const Progress& progress);
 
+  /// The dataset's, each with its split.
+  [[nodiscard]] const std::vector<Item>& items() const { return items_; }
+
   /// The rows that no model is trained on, ascending.
   [[nodiscard]] Rows held_out() const;
 
   /// As the models see them: a table's columns are not standardised.
   [[nodiscard]] Matrix inputs(std::span<const int> rows) const { return take_rows(inputs_->values, rows); }
 
-  /// An MLP for these classes, which it sorts by name. It reads no file, and may be called from several
-  /// threads.
+  /// An MLP for these classes, which it sorts by name. It reads no file, uses no workers, and may be called
+  /// from several threads.
   [[nodiscard]] ModelSession trained(const Classes& classes, const Progress& progress) const;
 
  private:

@@ -85,13 +85,11 @@ struct InputRecipe {
 
 InputRecipe recipe_in(const std::string& text) {
   auto recipe = parse_json(text, fmt::format("the model's {}", input_key), [](const Json& json) {
-    return InputRecipe{json.at("kind"),
-                       json.at("shape"),
-                       json.value("columns", Names()),
-                       {json.value("encoder", ""), json.value("precision", "")},
-                       {.name = json.value("encoder", ""),
-                        .digest = json.value("digest", ""),
-                        .fingerprint = json.value("fingerprint", "")}};
+    return InputRecipe{json.at("kind"), json.at("shape"), json.value("columns", Names()),
+                       EncoderOptions{json.value("encoder", ""), json.value("precision", "")},
+                       EncoderIdentity{.name = json.value("encoder", ""),
+                                       .digest = json.value("digest", ""),
+                                       .fingerprint = json.value("fingerprint", "")}};
   });
   const Shape& shape = recipe.shape;
   const auto is_side = [](std::int64_t length) {

@@ -73,7 +73,8 @@ double commonest_share(const std::vector<Item>& items, int test_rows) {
 
 }  // namespace
 
-void split_for_training(Dataset& dataset, const TrainingInputs& inputs, const DataOptions& options) {
+std::vector<Item> split_for_training(const Dataset& dataset, const TrainingInputs& inputs,
+                                     const DataOptions& options) {
   std::vector<int> individuals = named_individuals(dataset, options.individual);
   const bool is_drawn =
       std::ranges::none_of(dataset.items, [](const Item& item) { return item.split >= Split::val; });
@@ -82,7 +83,9 @@ void split_for_training(Dataset& dataset, const TrainingInputs& inputs, const Da
     individuals = inputs.kind == "embedding" ? joined_individuals(inputs.values, dataset.items, individuals)
                                              : with_copies_joined(dataset.items, std::move(individuals));
   }
-  assign_splits(dataset.items, individuals, options.seed);
+  std::vector<Item> items = dataset.items;
+  assign_splits(items, individuals, options.seed);
+  return items;
 }
 
 TrainedModel train_model(const std::vector<Item>& items, const TrainingInputs& inputs,
@@ -121,7 +124,7 @@ TrainResult train(const TrainRequest& request, const Progress& progress) {
 
   const TrainingInputs inputs = read_training_inputs(dataset, data_options, options, progress);
   report_skipped(dataset, progress);
-  split_for_training(dataset, inputs, data_options);
+  dataset.items = split_for_training(dataset, inputs, data_options);
   const Stopwatch stopwatch;
   TrainResult result{train_model(dataset.items, inputs, options, data_options.seed, progress), inputs.kind,
                      inputs.shape};

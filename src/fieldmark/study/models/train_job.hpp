@@ -9,8 +9,9 @@
 
 namespace fieldmark {
 
-/// Gives every item a split, with copies and each `--individual` on one side of a split that is drawn.
-void split_for_training(Dataset& dataset, const TrainingInputs& inputs, const DataOptions& options);
+/// The items, each with a split, with copies and each `--individual` on one side of a split that is drawn.
+std::vector<Item> split_for_training(const Dataset& dataset, const TrainingInputs& inputs,
+                                     const DataOptions& options);
 
 struct TrainedModel {
   Mlp mlp;

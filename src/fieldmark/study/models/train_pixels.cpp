@@ -22,7 +22,7 @@ ImageFacts own_size(const std::vector<Item>& items) {
   ImageFacts size{usual_side, usual_side};
   for (bool is_first = true; const Item& item : items) {
     ImageFacts facts;
-    if (!failure_of([&] { facts = read_image_facts(picture_bytes(item)); }).empty()) continue;
+    if (!failure_of([&] { facts = read_image_facts(open_picture(item).view()); }).empty()) continue;
     const bool differs = !is_first && (facts.width != size.width || facts.height != size.height);
     if (differs || std::max(facts.width, facts.height) > largest_own_side) return {usual_side, usual_side};
     size = facts;
@@ -55,7 +55,7 @@ std::vector<Image> read_pictures(Dataset& dataset, const Framing& framing, const
   parallel_for(images.size(), [&](int row) {
     Item& item = dataset.items[row];
     reasons[row] = failure_of([&] {
-      item.hash = picture_hash(item);
+      item.hash = image_hash(item);
       images[row] = framed_picture(item, framing).image;
     });
     tally.add(1);

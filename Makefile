@@ -73,10 +73,10 @@ test-package: packages-test build package .venv/.test
 
 test-torch: package $(TORCH)/bin/pip
 	$(TORCH)/bin/python -m pip uninstall --quiet --yes fieldmark
-	$(TORCH)/bin/python $(PIP_INSTALL) "$$(echo dist/*.whl)[torch]" $$(grep ^pytest= requirements/test.txt)
-	$(TORCH)/bin/python -c "import fieldmark.torch"  # The tests would skip.
-	FIELDMARK=$(TORCH)/bin/fieldmark $(TORCH)/bin/python -m pytest tests/python/test_torch.py \
-	  tests/python/test_neighbours.py
+	$(TORCH)/bin/python $(PIP_INSTALL) "$$(echo dist/*.whl)[torch]" $$(grep -E '^(onnx|pytest)=' requirements/test.txt)
+	$(TORCH)/bin/python -c "import fieldmark.torch"  # Or the tests would skip.
+	FIELDMARK=$(TORCH)/bin/fieldmark $(TORCH)/bin/python -m pytest -k "test_torch or test_neighbours or gpu" \
+	  $(addprefix tests/python/test_,torch.py neighbours.py examples.py)
 
 # PyPI's PyTorch brings 5 GB of CUDA, and conda-forge has one without.
 $(TORCH)/bin/pip: | $(BIN)/pip

@@ -15,12 +15,13 @@ function(fieldmark_locate variable package)
   set(${variable} ${folder} PARENT_SCOPE)
 endfunction()
 
-# pip unpacks the build's wheels in a new folder each time. They are given fixed places in the build folder, so that
-# ccache knows the commands again. nanobind would see through a link.
+# pip unpacks the build's wheels in a new folder each time. Their headers are copied to the build folder, so that
+# ccache knows the commands again.
 fieldmark_locate(OPENVINO_WHEEL openvino)
-cmake_path(GET OPENVINO_WHEEL PARENT_PATH site_packages)
-file(CREATE_LINK ${site_packages} ${PROJECT_BINARY_DIR}/site-packages SYMBOLIC)
-set(FIELDMARK_OPENVINO ${PROJECT_BINARY_DIR}/site-packages/openvino)
+set(FIELDMARK_OPENVINO ${PROJECT_BINARY_DIR}/openvino)
+file(COPY ${OPENVINO_WHEEL}/cmake ${OPENVINO_WHEEL}/include DESTINATION ${FIELDMARK_OPENVINO})
+file(CREATE_LINK ${OPENVINO_WHEEL}/libs ${FIELDMARK_OPENVINO}/libs SYMBOLIC)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS requirements/build.txt)
 include(cmake/Libraries.cmake)
 
 fieldmark_find(libcli11-dev PACKAGE CLI11 CONFIG)

@@ -16,10 +16,11 @@ def load_libraries(module_file: str | None = None) -> None:
     if module_file is None:
         raise ImportError("fieldmark is not built for this Python. Run `make build` in the source folder.")
     needs = json.loads(Path(module_file).with_name("_libraries.json").read_text(encoding="utf-8"))
-    _load_openvino(needs["openvino"])
     failures = {name: cause for name in needs["system"] if (cause := _failure_to_load(name))}
     if failures:
         raise ImportError(_advice(failures, needs["system"], needs["built_on"]))
+    # Last, or it would bring in the system's libstdc++ ahead of a conda environment's newer one.
+    _load_openvino(needs["openvino"])
 
 
 def _file_of(module: str) -> str | None:

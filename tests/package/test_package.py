@@ -21,8 +21,8 @@ import fieldmark
 
 run = fieldmark.run("demo/creatures", "out", encoder=sys.argv[1], max_per_class=12)
 assert len(run.marks) > 0
-training = fieldmark.train("demo/creatures", "net.onnx", epochs=1, max_per_class=12)
-fieldmark.explain("demo/creatures", training.model, max_per_class=2)
+fieldmark.train("demo/creatures", "net.onnx", train_on="pixels", side=8, epochs=1, max_per_class=12)
+fieldmark.explain("demo/creatures", "net.onnx", max_per_class=2)
 assert fieldmark.__file__.startswith(sys.prefix)
 assert "openvino" not in sys.modules
 """

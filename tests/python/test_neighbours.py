@@ -19,7 +19,8 @@ USES = {
 OURS = f"""
 import fieldmark
 assert len(fieldmark.describe("data", encoder={str(ENCODER)!r}).marks) > 0
-fieldmark.explain("data", fieldmark.train("data", "net.onnx", epochs=1).model, max_per_class=2)
+fieldmark.train("data", "net.onnx", train_on="pixels", side=8, epochs=1)
+fieldmark.explain("data", "net.onnx", max_per_class=2)
 """
 
 

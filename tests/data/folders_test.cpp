@@ -64,6 +64,12 @@ TEST_F(Folders, AClassMayBeNamedLikeASplit) {
               ElementsAre("invalid/1.jpg|invalid|", "valid/1.jpg|valid|"));
 }
 
+TEST_F(Folders, AFolderAroundTheClassesIsPointedOut) {
+  EXPECT_THAT(read({"pets/cat/1.jpg", "pets/dog/1.jpg"}).notes,
+              ElementsAre(StartsWith(R"(All images are read as the one class "pets")")));
+  EXPECT_THAT(read({"pets/1.jpg"}).notes, IsEmpty());
+}
+
 TEST_F(Folders, SingleLettersAndNamesInOldEncodingsStayApart) {
   EXPECT_THAT(classes_of(read({"train/A/1", "test/a/1", "train/p\xE9/1", "train/p\xE8/1"}).items).names,
               ElementsAre("A", "a", "p%E8", "p%E9"));

@@ -1,6 +1,8 @@
 #include "fieldmark/data/image.hpp"
 
 #include <algorithm>
+#include <future>
+#include <optional>
 
 #include "data/pictures.hpp"
 #include "fieldmark/base/parallel.hpp"
@@ -59,6 +61,25 @@ TEST(Image, ShrinkingAJpegAsItLoadsDoesNotMoveThePicture) {
   }
 }
 
+TEST(Image, ShrinksALongStripByAnyFactor) {
+  const auto halves = [](int length) {
+    return [=](int column, int, int) { return 2 * column < length ? 40 : 200; };
+  };
+  EXPECT_LT(difference(decode_square(file_of(paint(40'001, 3, 1, halves(40'001)), ".png"), 16), halves(16)),
+            3);
+}
+
+TEST(Image, TwoHugeOnesAreNotOpenAtOnceButTheirHeadersAre) {
+  const std::string header = "P6\n16000 15000\n255\n";
+  std::optional<ImageFile> first(header);
+  EXPECT_EQ(first->open().width(), 16'000);
+  auto second = std::async(std::launch::async, [&] { return ImageFile(header).open().width(); });
+  EXPECT_EQ(second.wait_for(std::chrono::milliseconds(200)), std::future_status::timeout);
+  EXPECT_EQ(read_image_facts(header).width, 16'000);
+  first.reset();
+  EXPECT_EQ(second.get(), 16'000);
+}
+
 TEST(Image, ReadsEachFormatAndRefusesItCutShort) {
   for (const char* suffix : {".png", ".jpg[Q=98]", ".webp[lossless]", ".tif", ".gif"}) {
     const std::string file = file_of(paint(96, 96, 3, waves), suffix);
@@ -95,7 +116,8 @@ TEST(Image, GivesPlainReasonsAndPrintsNothing) {
       {jpeg.substr(0, jpeg.size() - 200), "the JPEG file is cut short"},
       {"P5\n9 9\n255\nabc", "cut short"},
       {"P5\n0 0\n255\n", "damaged"},
-      {"P2\n9 9\n255\n1 2 3", "in text form"},
+      {"P2\n2 2 # 4\n255\n1 2 3", "cut short"},
+      {"P1\n1 1\n0", "PBM files are not read"},
       {"P5\n20000 20000\n255\n", "20000 x 20000 pixels, and the limit is 250 million"}};
   testing::internal::CaptureStderr();
   for (const auto& bad : cases) EXPECT_THAT([&] { decode_square(bad.first, 8); }, fails_with(bad.second));

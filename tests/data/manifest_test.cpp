@@ -70,6 +70,45 @@ TEST_F(Manifest, FindsWindowsPathsAndKeepsThemAsGiven) {
   }
 }
 
+TEST_F(Manifest, FindsFilesWhoseNamesAnotherSystemSpeltOtherwise) {
+  for (const char* name : {"héron/Été.jpg", "héron/b.jpg", "héron/B.jpg"}) write_file(folder() / name, "");
+  const Dataset dataset =
+      read("path,label\nHE\u0301RON/e\u0301te\u0301.JPG,x\nHéron/B.jpg,x\nhéron/b.JPG,x\n");
+  EXPECT_EQ(dataset.items.at(0).file, folder() / "héron/Été.jpg");
+  EXPECT_EQ(dataset.items.at(1).file, folder() / "héron/B.jpg");
+  EXPECT_FALSE(exists(dataset.items.at(2).file));  // It could mean either.
+  EXPECT_THAT(dataset.notes, ElementsAre(testing::HasSubstr("are taken to mean it: 2, first HE")));
+}
+
+TEST_F(Manifest, LabelsThatMayBeSlipsStayApartWithANote) {
+  const std::vector<std::tuple<std::string, std::string, int, std::string>> cases{
+      {"wren", "ｗｒｅｎ", 1, R"("ｗｒｅｎ" is read as "wren")"},
+      {"カモ", "ｶﾓ", 1, "is read as"},
+      {"wren", "Wren.", 2, R"("wren" and "Wren." are read as two classes)"},
+      {"grey heron", "grey_heron", 2, "two classes"},
+      {"1", "1.0", 2, "two classes"},
+      {"wren", "NA", 2, "If it means no label"},
+      {"B", "B-", 2, ""},
+      {"1-12", "11-2", 2, ""},
+      {"1.5", "15", 2, ""},
+      {"m2", "m²", 2, ""},
+      {"dent", "none", 2, ""}};
+  for (const auto& [one, other, classes, note] : cases) {
+    const Dataset dataset = read(fmt::format("label\n{0}\n{0}\n{1}\n", one, other), {.needs_paths = false});
+    EXPECT_EQ(classes_of(dataset.items).names.size(), classes) << other;
+    EXPECT_EQ(dataset.notes.size(), note.empty() ? 0 : 1) << other;
+    EXPECT_THAT(dataset.notes, testing::Each(testing::HasSubstr(note)));
+  }
+}
+
+TEST_F(Manifest, ALastRowOfTotalsIsNoClass) {
+  const DatasetOptions numeric{.needs_paths = false, .feature_columns = "all"};
+  const Dataset dataset = read("label,mass\na,１２\nb,3\nTotal:,15\n", numeric);
+  EXPECT_THAT(skipped(dataset), ElementsAre("labels.csv: line 4 sums up the rows above it"));
+  EXPECT_EQ(dataset.features->values(0, 0), 12);
+  EXPECT_EQ(read("label,mass\ntotal,1\npartial,3\ntotal,15\n", numeric).items.size(), 3);
+}
+
 TEST_F(Manifest, SaysWhenItGuessesTheEncoding) {
   EXPECT_THAT(read("path,label\n1,h\xE9ron\n").notes,
               ElementsAre(testing::StartsWith("labels.csv is read as ")));

@@ -1,6 +1,7 @@
 #include "fieldmark/data/table.hpp"
 
 #include "fieldmark/base/random.hpp"
+#include "fieldmark/data/text.hpp"
 #include "support/scratch.hpp"
 
 namespace fieldmark {
@@ -23,6 +24,7 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
   const Cells files{
       "path,label\na.jpg,\"héron, cendré\"\nb.jpg,bécasse\n",
       "\xEF\xBB\xBFpath,label\r\na.jpg,\"héron, cendré\"\r\nb.jpg,bécasse",
+      "```csv\npath,label\na.jpg,\"héron, cendré\"\nb.jpg,bécasse\n```\n",
       "path;label\ra.jpg;héron, cendré\rb.jpg;bécasse\r",
       "sep=;\nBirds, by site, 2020\n;;\npath;label;\na.jpg;héron, cendré;\n\nb.jpg ; bécasse;\n;;\n",
       "path;label\r\na.jpg;h\351ron, cendr\351\r\nb.jpg;b\351casse\r\n",
@@ -32,6 +34,29 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
     EXPECT_THAT(table.columns, ElementsAre("path", "label")) << file;
     EXPECT_THAT(table.rows, ElementsAre(Cells{"a.jpg", "héron, cendré"}, Cells{"b.jpg", "bécasse"})) << file;
   }
+}
+
+TEST(Table, FewAccentsAreReadAsWindows1252AndOtherScriptsAsThemselves) {
+  const std::vector<std::pair<std::string, std::string>> labels{
+      {"Troms\370", "Tromsø"},    {"bl\345b\346r", "blåbær"},
+      {"gr\366\337e", "größe"},   {"ni\361o", "niño"},
+      {"\265m 5\260C", "µm 5°C"}, {"\352\356\370\352\340 \361\356\341\340\352\340", "кошка собака"}};
+  for (const auto& [bytes, label] : labels) {
+    std::string file = "path,label\r\n";
+    for (int row = 0; row < 16; ++row) file += fmt::format("images/IMG_{}.jpg,{}\r\n", row, bytes);
+    EXPECT_EQ(read(file).rows.at(0).at(1), label);
+  }
+}
+
+TEST(Table, ALongFilesEncodingIsToldFromAccentsAnywhereInIt) {
+  const Table table = read("path,label\n" + std::string(300'000, '\n') + "a.jpg,h\351ron cendr\351 \200\n");
+  EXPECT_THAT(table.rows, ElementsAre(Cells{"a.jpg", "héron cendré €"}));
+}
+
+TEST(Text, LinesEndInAnyWay) {
+  const ScratchFolder folder;
+  write_file(folder / "lines.txt", "a \rb\r\n\r\nc\n\nd\n");
+  EXPECT_THAT(read_lines(folder / "lines.txt"), ElementsAre("a", "b", "", "c", "", "d"));
 }
 
 TEST(Table, CountsLinesAndFillsShortRows) {

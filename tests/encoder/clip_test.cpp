@@ -140,6 +140,9 @@ TEST(Clip, ReadsOldAndUnusualSettings) {
   const ChangedModel model("tiny-clip");
   EXPECT_EQ(model.with("config.json", "/text_config_dict/hidden_act", "gelu").text.activation,
             MlpActivation::gelu);
+  const ClipConfig config = model.with("config.json", "/vision_config/layer_norm_eps", 1e-7);
+  EXPECT_EQ(config.vision.epsilon, 1e-7F);
+  EXPECT_EQ(config.text.epsilon, 1e-5F);
   const char* file = "preprocessor_config.json";
   EXPECT_EQ(model.with(file, "/size", 32).patches.crop.value_or(Framing()).short_side, 32);
   EXPECT_FALSE(model.with(file, "/size", {{"height", 28}, {"width", 28}}).patches.crop);

@@ -7,6 +7,7 @@
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/data/folders.hpp"
 #include "fieldmark/data/idx.hpp"
+#include "fieldmark/data/labels.hpp"
 #include "fieldmark/data/manifest.hpp"
 #include "fieldmark/data/text.hpp"
 #include "fieldmark/data/walk.hpp"
@@ -24,35 +25,6 @@ constexpr auto split_spellings =
                                                        {"dev", Split::val},
                                                        {"test", Split::test},
                                                        {"testing", Split::test}});
-
-/// How many items use each spelling of a label.
-using Spellings = std::map<std::string, int>;
-
-/// In a set of handwritten letters, "A" and "a" are two classes.
-std::string label_key(const std::string& label) {
-  const std::string tidy = tidy_spaces(label);
-  const bool is_one_letter =
-      std::ranges::count_if(tidy, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }) == 1;
-  return is_one_letter ? tidy : folded(tidy);
-}
-
-/// Gives labels that differ only by case or spaces their commonest spelling.
-void unify_labels(Dataset& dataset) {
-  std::map<std::string, Spellings> labels;
-  for (const Item& item : dataset.items) ++labels[label_key(item.label)][item.label];
-  std::map<std::string, std::string> chosen;
-  for (const auto& [key, spellings] : labels) {
-    const std::string name =
-        tidy_spaces(std::ranges::max_element(spellings, {}, &Spellings::value_type::second)->first);
-    for (const auto& [spelling, count] : spellings) {
-      chosen[spelling] = name;
-      if (spelling != name)
-        dataset.notes.push_back(
-            fmt::format(R"(The label "{}" is read as "{}".)", valid_utf8(spelling), name));
-    }
-  }
-  for (Item& item : dataset.items) item.label = chosen[item.label];
-}
 
 /// Throws where `path` cannot be reached, and says what was `wanted` there.
 bool is_folder(const Path& path, std::string_view wanted) {

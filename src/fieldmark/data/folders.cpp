@@ -4,6 +4,7 @@
 #include <map>
 
 #include "fieldmark/base/error.hpp"
+#include "fieldmark/data/text.hpp"
 #include "fieldmark/data/walk.hpp"
 
 namespace fieldmark {
@@ -11,8 +12,10 @@ namespace {
 
 /// The folders on the way to a file, from the top.
 std::vector<std::string> folders_of(const std::string& file) {
-  const Path parent = Path(file).parent_path();
-  return {parent.begin(), parent.end()};
+  std::vector<std::string> folders;
+  for (std::size_t start = 0, end = 0; (end = file.find('/', start)) != std::string::npos; start = end + 1)
+    folders.push_back(file.substr(start, end - start));
+  return folders;
 }
 
 /// The folders at the top that hold images. One is nested if most of its images are in folders of their own.
@@ -63,6 +66,18 @@ void add_file(Dataset& dataset, const std::string& file, bool has_splits) {
   }
 }
 
+/// An archive often unpacks into a folder around the one that holds the classes.
+void note_outer_folder(Dataset& dataset) {
+  const std::string& label = dataset.items.front().label;
+  const auto is_inside = [&](const Item& item) {
+    return item.label == label && folders_of(item.path).size() > 1;
+  };
+  if (std::ranges::all_of(dataset.items, is_inside))
+    dataset.notes.push_back(fmt::format(
+        R"(All images are read as the one class "{}". If the folders inside it are the classes, give that folder as DATA.)",
+        valid_utf8(label)));
+}
+
 std::string what_is_wrong(const Listing& listing) {
   if (!listing.files.empty()) return "has images but no class folders";
   if (listing.skipped.empty()) return "holds no images";
@@ -82,6 +97,7 @@ Dataset read_class_folders(const Path& root) {
         "{} {}: put each class's images in a folder named after it, as in cat/1.jpg or train/cat/1.jpg, or "
         "give a CSV file with path and label columns",
         root.string(), what_is_wrong(listing));
+  if (!has_splits) note_outer_folder(dataset);
   return dataset;
 }
 

@@ -79,7 +79,23 @@ std::size_t value_size_of(char type, const Path& file) {
   throw ReadError(file, "its values are not unsigned bytes or whole numbers");
 }
 
-IdxArray read_idx(const Path& file) {
+void check_images(const IdxArray& array, const Path& file) {
+  const std::size_t channels = array.shape.size() > 3 ? array.shape[3] : 1;
+  if (array.value_size != 1 || array.shape.size() < 3 || (channels != 1 && channels != 3))
+    throw ReadError(
+        file,
+        fmt::format("it holds {} values, and images are count x height x width bytes, with 1 or 3 channels",
+                    array.lengths()));
+}
+
+void check_labels(const IdxArray& array, const Path& file) {
+  constexpr std::size_t most_columns = 16;
+  if (array.shape.size() > 2 || (array.shape.size() == 2 && array.shape[1] > most_columns))
+    throw ReadError(file, fmt::format("it holds {} values, which are not labels", array.lengths()));
+}
+
+/// `check` sees the array before its values are unpacked.
+IdxArray read_idx(const Path& file, void (*check)(const IdxArray&, const Path&)) {
   Unzipper stream(file);
   const std::string magic = stream.take(4);
   if (magic[0] != 0 || magic[1] != 0 || magic[3] < 1 || magic[3] > 4)
@@ -95,6 +111,7 @@ IdxArray read_idx(const Path& file) {
                                         array.lengths()));
     size *= length;
   }
+  check(array, file);
   array.values = stream.take(size);
   // Reading on to the end also makes zlib compare the checksum.
   if (!stream.take_up_to(1).empty())
@@ -105,23 +122,16 @@ IdxArray read_idx(const Path& file) {
 }  // namespace
 
 std::shared_ptr<const ImageStack> read_image_stack(const Path& file) {
-  IdxArray array = read_idx(file);
+  IdxArray array = read_idx(file, check_images);
   const auto length = [&](std::size_t axis) {
     return axis < array.shape.size() ? static_cast<int>(array.shape[axis]) : 1;
   };
-  if (array.value_size != 1 || array.shape.size() < 3 || (length(3) != 1 && length(3) != 3))
-    throw ReadError(
-        file,
-        fmt::format("it holds {} values, and images are count x height x width bytes, with 1 or 3 channels",
-                    array.lengths()));
   return std::make_shared<const ImageStack>(
       ImageStack{absolute(file), length(0), length(1), length(2), length(3), std::move(array.values)});
 }
 
 std::vector<int> read_idx_labels(const Path& file) {
-  const IdxArray array = read_idx(file);
-  if (array.shape.size() > 2)
-    throw ReadError(file, fmt::format("it holds {} values, which are not labels", array.lengths()));
+  const IdxArray array = read_idx(file, check_labels);
   const std::size_t step = array.values.size() / array.shape[0];
   std::vector<int> labels(array.shape[0]);
   for (std::size_t row = 0; row < labels.size(); ++row) {

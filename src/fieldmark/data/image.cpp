@@ -18,6 +18,11 @@ using vips::VImage;
 
 constexpr int thumbnail_quality = 80;
 
+// The most that the cubic filter shrinks by; plain means of blocks do the rest. libvips refuses more than
+// 500, and the means are faster, which suits a thumbnail.
+constexpr int steepest_for_models = 200;
+constexpr int steepest_for_thumbnails = 4;
+
 /// JPEG's own shrinking is a cruder filter than ours, so it stops a third above the size wanted.
 int enough_for(int side) { return (4 * side + 2) / 3; }
 
@@ -34,9 +39,15 @@ int padded_length(int length, double factor) {
   return best;
 }
 
-VImage reduce(VImage image, int width, int height) {
+VImage reduce(VImage image, int width, int height, int steepest) {
   const auto cubic = [] { return VImage::option()->set("kernel", VIPS_KERNEL_CUBIC); };
-  const Extent extent = extent_of(image);
+  Extent extent = extent_of(image);
+  const int block_width = 1 + image.width() / width / steepest;
+  const int block_height = 1 + image.height() / height / steepest;
+  if (block_width > 1 || block_height > 1) {
+    image = image.shrink(block_width, block_height);
+    extent = {1.0 * image.width(), 1.0 * image.height()};
+  }
   const double across = std::max(1.0, extent.width / width);
   const double down = std::max(1.0, extent.height / height);
   const bool has_fraction = extent.width > image.width() || extent.height > image.height();
@@ -73,15 +84,15 @@ VImage turned_upright(const VImage& image) {
 }
 
 /// `width` and `height` are as stored. Turning comes last, on few pixels, as it reads them out of order.
-Image render(const VImage& image, int width, int height) {
+Image render(const VImage& image, int width, int height, int steepest) {
   return rgb_image(
-      grid_of(turned_upright(enlarge(reduce(image, width, height), width, height).copy_memory())));
+      grid_of(turned_upright(enlarge(reduce(image, width, height, steepest), width, height).copy_memory())));
 }
 
 Image render_within(const VImage& image, int side) {
   const double scale = std::min(1.0, 1.0 * side / std::max(image.width(), image.height()));
   const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
-  return render(image, scaled(image.width()), scaled(image.height()));
+  return render(image, scaled(image.width()), scaled(image.height()), steepest_for_thumbnails);
 }
 
 /// libvips gives a tag as "value (value, type, size)".
@@ -117,7 +128,8 @@ ImageFacts facts_of(const VImage& image) {
 
 Image decode_square(std::string_view bytes, int side) {
   const ImageFile file(bytes);
-  return file.decode([&] { return render(open_as_bytes(file, enough_for(side)), side, side); });
+  return file.decode(
+      [&] { return render(open_as_bytes(file, enough_for(side)), side, side, steepest_for_models); });
 }
 
 FramedImage decode_framed(std::string_view bytes, const Framing& framing) {
@@ -139,7 +151,7 @@ std::string make_thumbnail(std::string_view bytes, int side) {
 
 ImageFacts read_image_facts(std::string_view bytes) {
   const ImageFile file(bytes);
-  return file.decode([&] { return facts_of(file.open()); });
+  return file.decode([&] { return facts_of(file.header()); });
 }
 
 std::string encode_jpeg(const Image& image, int quality) {

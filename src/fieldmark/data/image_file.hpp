@@ -2,6 +2,7 @@
 
 #include <vips/vips8>
 
+#include <memory>
 #include <string_view>
 
 #include "fieldmark/base/error.hpp"
@@ -26,8 +27,11 @@ class ImageFile {
   /// Tells the format from the content.
   explicit ImageFile(std::string_view bytes);
 
-  /// Reads the header. The pixels can be read once, from top to bottom. A JPEG may come smaller than it is,
-  /// but with a short side of at least `enough`, if that is not 0.
+  /// For its size and tags alone. Refuses an image that is past the limits.
+  [[nodiscard]] vips::VImage header() const;
+
+  /// The pixels can be read once, from top to bottom. A JPEG may come smaller than it is, but with a short
+  /// side of at least `enough`, if that is not 0. Waits while other threads have too many pixels open.
   [[nodiscard]] vips::VImage open(int enough = 0) const;
 
   /// Runs `job`, and turns a failure in libvips into an Error in plain words.
@@ -47,10 +51,16 @@ class ImageFile {
   };
 
  private:
+  class Room;
+
   [[nodiscard]] vips::VImage load(int shrink) const;
+  [[nodiscard]] bool is(const Format& format) const {
+    return std::string_view(format_.loader) == format.loader;
+  }
 
   std::string_view bytes_;
   Format format_;
+  mutable std::shared_ptr<Room> room_;  ///< Taken by the first `open`.
 };
 
 }  // namespace fieldmark

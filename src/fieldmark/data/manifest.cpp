@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <array>
 #include <optional>
+#include <unordered_map>
 
 #include "fieldmark/base/error.hpp"
 #include "fieldmark/data/column_choice.hpp"
+#include "fieldmark/data/file_locator.hpp"
 #include "fieldmark/data/idx.hpp"
 #include "fieldmark/data/sheet.hpp"
 #include "fieldmark/data/skipping.hpp"
@@ -18,27 +20,26 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-bool is_there(const Path& file) {
-  std::error_code ignored;
-  return exists(file, ignored);
+/// The same for all ways to write one path.
+std::string plain_path(const Path& file) {
+  const std::string& text = file.native();
+  const bool is_plain = text.find("/.") == std::string::npos && text.find("//") == std::string::npos;
+  return is_plain ? text : file.lexically_normal().native();
 }
 
-bool is_windows_absolute(std::string_view path) { return path.starts_with("//") || path.find(":/") == 1; }
-
-/// Another machine's path, such as C:/photos/cat/1.jpg, means the longest ending of it that is below `root`.
-std::optional<Path> find_ending(const std::string& path, const Path& root) {
-  for (auto slash = path.find('/', 2); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-    if (Path file = root / path.substr(slash + 1); is_there(file)) return file;
-  }
-  return std::nullopt;
-}
-
-Path locate(std::string path, const Path& root) {
-  if (path.find('\\') != std::string::npos && !is_there(root / path)) std::ranges::replace(path, '\\', '/');
-  if (path.find('%') != std::string::npos && !is_there(root / path) && is_there(root / unescaped(path)))
-    path = unescaped(path);
-  const Path file = root / path;
-  return is_windows_absolute(path) && !is_there(file) ? find_ending(path, root).value_or(file) : file;
+/// The line of a last row that sums up the numbers above it; else -1.
+int summary_line(const Sheet& sheet) {
+  constexpr auto words =
+      std::to_array<std::string_view>({"total", "totals", "grandtotal", "sum", "average", "mean"});
+  const std::vector<Cells>& rows = sheet.table.rows;
+  if (!sheet.features || !sheet.label || rows.empty()) return -1;
+  const auto label_of = [column = *sheet.label](const Cells& row) -> const std::string& {
+    return row[column];
+  };
+  const std::string& label = label_of(rows.back());
+  const bool is_summary =
+      std::ranges::count(words, name_key(label)) > 0 && std::ranges::count(rows, label, label_of) == 1;
+  return is_summary ? sheet.table.lines.back() : -1;
 }
 
 class ManifestReader {
@@ -57,7 +58,11 @@ class ManifestReader {
   Dataset read() && {
     Table& table = sheet_.table;
     for (const int column : sheet_.own) dataset_.columns.push_back(column_title(table.columns, column));
-    for (std::size_t row = 0; row < table.rows.size(); ++row) add(table.rows[row], table.lines[row]);
+    dataset_.items.reserve(table.rows.size());
+    if (sheet_.path) first_lines_.reserve(table.rows.size());
+    for (std::size_t row = 0; row < table.rows.size(); ++row)
+      add(std::move(table.rows[row]), table.lines[row]);
+    if (std::string note = locator_.note(); !note.empty()) dataset_.notes.push_back(std::move(note));
     if (dataset_.items.empty())
       throw Error("{} has no row with {}", dataset_.source.string(), what_rows_need());
     return std::move(dataset_);
@@ -73,14 +78,14 @@ class ManifestReader {
     return "both a label and all its numbers: " + sheet_.faults.begin()->second;
   }
 
-  void add(Cells& row, int line) {
+  void add(Cells row, int line) {
     Item item{.label = sheet_.label ? tidy_spaces(row[*sheet_.label]) : "",
               .source_row = dataset_.source_rows++};
     if (sheet_.path && !tidy_spaces(row[*sheet_.path]).empty()) item.path = row[*sheet_.path];
     if (held_ && !held_->pictures.empty()) {
       item.held = {held_, &held_->pictures.at(item.source_row)};
     } else if (!item.path.empty()) {
-      item.file = locate(item.path, dataset_.root);
+      item.file = locator_.locate(item.path);
     }
     std::string reason = reason_to_skip(item, line).value_or("");
     if (reason.empty()) reason = failure_of([&] { stacks_.resolve(item); });
@@ -97,12 +102,13 @@ class ManifestReader {
   std::optional<std::string> reason_to_skip(const Item& item, int line) {
     if (item.label.empty() && needs_labels_) return fmt::format("{} has no label", place(line));
     if (const auto fault = sheet_.faults.find(line); fault != sheet_.faults.end()) return fault->second;
+    if (line == summary_line_) return fmt::format("{} sums up the rows above it", place(line));
     if (item.held) return std::nullopt;
     if (item.path.empty())
       return needs_paths_ ? std::optional(fmt::format("{} has no path", place(line))) : std::nullopt;
     if (held_ && !needs_labels_) return std::nullopt;  // The caller wants an answer for each row.
     const auto [first, is_new] =
-        first_lines_.try_emplace({item.file.lexically_normal().string(), folded(item.label)}, line);
+        first_lines_.try_emplace(plain_path(item.file) + '\0' + folded(item.label), line);
     if (is_new) return std::nullopt;
     return fmt::format("{} repeats the file and label of {}", place(line), place(first->second));
   }
@@ -120,8 +126,10 @@ class ManifestReader {
   std::shared_ptr<const HeldData> held_;
   Sheet sheet_;
   Dataset dataset_;
+  int summary_line_ = summary_line(sheet_);
+  FileLocator locator_{dataset_.root};
   StackLibrary stacks_;
-  std::map<std::pair<std::string, std::string>, int> first_lines_;  ///< By file and label.
+  std::unordered_map<std::string, int> first_lines_;  ///< By file and label.
 };
 
 }  // namespace

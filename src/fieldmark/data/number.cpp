@@ -78,12 +78,12 @@ bool could_be_grouped(std::string_view plain) { return plain.size() > 4 && plain
 WrittenNumber read_number(std::string_view cell) {
   if (const double plain = plain_number(cell); !std::isnan(plain) && !could_be_grouped(cell))
     return {plain, cell.find('.') == std::string_view::npos ? plain : WrittenNumber::none};
-  if (cell.find_first_of(digits) == std::string_view::npos) {
-    const std::string word = folded(cell);
+  std::string text = in_usual_width(cell);
+  if (text.find_first_of(digits) == std::string::npos) {
+    const std::string word = folded(text);
     if (word == "true") return {1, 1};
     return word == "false" ? WrittenNumber{0, 0} : WrittenNumber{};
   }
-  std::string text = tidy_spaces(cell);
   constexpr std::string_view curly_apostrophe = "’";
   for (auto place = text.find(curly_apostrophe); place != std::string::npos;
        place = text.find(curly_apostrophe))

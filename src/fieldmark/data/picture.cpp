@@ -26,12 +26,22 @@ std::string picture_bytes(const Item& item) {
       {stack.image(item.stack_place), HeldPicture::Sample::uint8, stack.height, stack.width, stack.channels});
 }
 
+SharedBytes open_picture(const Item& item) {
+  return item.stack || item.held ? SharedBytes(picture_bytes(item)) : SharedBytes::of_file(item.file);
+}
+
+std::string image_hash(const Item& item) {
+  if (SharedBytes::is_large(item.file)) read_image_facts(open_picture(item).view());
+  return picture_hash(item);
+}
+
 std::string picture_hash(const Item& item) {
   return item.stack || item.held ? sha256(picture_bytes(item)) : sha256_of_file(item.file);
 }
 
 FramedImage framed_picture(const Item& item, const Framing& framing) {
-  return item.stack ? frame_pixels(grid_of(item), framing) : decode_framed(picture_bytes(item), framing);
+  return item.stack ? frame_pixels(grid_of(item), framing)
+                    : decode_framed(open_picture(item).view(), framing);
 }
 
 const ImageStack* common_stack(std::span<const Item> items) {

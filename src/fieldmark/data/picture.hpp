@@ -5,6 +5,7 @@
 
 #include "fieldmark/data/dataset.hpp"
 #include "fieldmark/data/image.hpp"
+#include "fieldmark/data/shared_bytes.hpp"
 
 namespace fieldmark {
 
@@ -13,10 +14,16 @@ namespace fieldmark {
 inline bool has_picture(const Item& item) { return !item.file.empty() || item.stack || item.held; }
 
 /// A whole image file, for the functions of data/image.hpp. An image in an IDX file comes as PGM or PPM.
+SharedBytes open_picture(const Item& item);
+
+/// A copy of that.
 std::string picture_bytes(const Item& item);
 
 /// The SHA-256 of `picture_bytes`, in constant memory.
 std::string picture_hash(const Item& item);
+
+/// The same where it is to be decoded. A large file that cannot be, such as a video, is refused unread.
+std::string image_hash(const Item& item);
 
 /// `decode_framed` of the item's picture. An image in an IDX file passes through no codec.
 FramedImage framed_picture(const Item& item, const Framing& framing);

@@ -1,6 +1,7 @@
 #include "fieldmark/data/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <span>
 #include <tuple>
@@ -16,6 +17,8 @@ namespace {
 using Cells = std::vector<std::string>;
 
 constexpr std::size_t most_rows = 10'000'000;
+constexpr std::size_t most_columns = 1'000'000;
+constexpr std::size_t most_line_bytes = 16'000'000;
 constexpr std::size_t rows_searched_for_header = 50;
 
 /// For text that starts with a sign. The digit keeps out "-inf", which a spreadsheet takes for a formula.
@@ -30,7 +33,9 @@ bool is_signed_number(std::string_view text) {
 bool is_formula(std::string_view cell) {
   cell.remove_prefix(std::min(cell.find_first_not_of("' \t\r\n"), cell.size()));
   if (cell.starts_with('-') || cell.starts_with('+')) return !is_signed_number(cell);
-  return cell.starts_with('=') || cell.starts_with('@');
+  // Spreadsheets for East Asia take the full-width signs too.
+  constexpr auto signs = std::to_array<std::string_view>({"=", "@", "＝", "＠", "＋", "－"});
+  return std::ranges::any_of(signs, [&](std::string_view sign) { return cell.starts_with(sign); });
 }
 
 void remove_guards(Cells& cells) {
@@ -65,6 +70,34 @@ std::vector<int> cells_like(const Cells& cells, const Cells& names) {
   return found;
 }
 
+/// Comes before any cell is kept, so that a file past a limit costs no memory. Lines with nothing in them are
+/// free.
+void check_limits(std::string_view text, char separator, std::size_t rows_above, const Path& file) {
+  std::size_t lines = 0;
+  std::size_t length = 0;
+  std::size_t separators = 0;
+  for (const char letter : text) {
+    if (letter == '\n' || letter == '\r') {
+      length = separators = 0;
+    } else if (++length > most_line_bytes) {
+      throw Error("{} has a line of more than {} MB, the limit", file.string(), most_line_bytes / 1'000'000);
+    } else if (letter == separator) {
+      if (++separators >= most_columns)
+        throw Error("{} has more than {} columns, the limit", file.string(), most_columns);
+    } else if (length == separators + 1 && ++lines > rows_above + most_rows) {
+      throw Error("{} has more than {} rows, the limit", file.string(), most_rows);
+    }
+  }
+}
+
+/// A table that was copied from a chat ends in the fence that it begins with. The first is taken for a title.
+std::string_view without_closing_fence(std::string_view text) {
+  constexpr std::string_view fence = "```";
+  if (!text.starts_with(fence)) return text;
+  const std::string_view filled = text.substr(0, text.find_last_not_of(" \r\n") + 1);
+  return filled.ends_with(fence) ? filled.substr(0, filled.size() - fence.size()) : text;
+}
+
 /// A way to read the top of a file, and how well it fits.
 struct Layout {
   char separator = ',';
@@ -95,10 +128,12 @@ Layout layout_with(char separator, std::string_view text, const Cells& header_na
   return layout;
 }
 
-Layout find_layout(std::string_view text, const Cells& header_names) {
+Layout find_layout(std::string_view text, const Cells& header_names, const Path& file) {
+  const std::string_view top = text.substr(0, most_line_bytes + 1'000'000);
   Layout best;
   for (const char separator : {',', ';', '\t', '|'}) {
-    const Layout layout = layout_with(separator, text, header_names);
+    check_limits(top, separator, 0, file);
+    const Layout layout = layout_with(separator, top, header_names);
     if (layout.merit() > best.merit()) best = layout;
   }
   return best;
@@ -123,7 +158,8 @@ void fit_to_header(Record& row, std::size_t columns, const Path& file) {
 }  // namespace
 
 TableReader::TableReader(const Path& file, const Cells& header_names) : file_(file), text_(read_text(file)) {
-  const Layout layout = find_layout(text_.utf8, header_names);
+  text_.utf8 = without_closing_fence(text_.utf8);
+  const Layout layout = find_layout(text_.utf8, header_names, file);
   separator_ = layout.separator;
   const auto take_header = [&](Record& row) {
     columns_ = std::move(row.cells);
@@ -148,11 +184,10 @@ void TableReader::for_each_row(const std::function<void(Record&)>& take) const {
     }
     return;
   }
+  check_limits(text_.utf8, separator_, rows_above_, file_);
   std::size_t count = 0;
   const auto take_row = [&](Record& row) {
     if (++count <= rows_above_) return true;
-    if (count > rows_above_ + most_rows)
-      throw Error("{} has more than {} rows, the limit", file_.string(), most_rows);
     fit_to_header(row, columns_.size(), file_);
     take(row);
     return true;

@@ -30,8 +30,21 @@ Range full_range(const VImage& image) {
   return {0, vips_image_get_format_max(image.format())};
 }
 
+/// The plain formula of Pillow and OpenCV. libvips would assume a printing press, and turn black to grey.
+VImage light_through_inks(const VImage& image) {
+  const double full = full_range(image).high;
+  const VImage clear = 1 - image / full;
+  VImage light = clear.extract_band(0, VImage::option()->set("n", 3)) * clear[3];
+  if (image.bands() == 5) light = light.bandjoin(image[4] / full);
+  return (light * white + 0.5)
+      .cast(VIPS_FORMAT_UCHAR)
+      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+}
+
 /// An RGB or grey profile is left unused, as in the loaders that encoders are trained with.
 VImage as_rgb_or_grey(const VImage& image) {
+  if (image.interpretation() == VIPS_INTERPRETATION_CMYK && image.get_typeof(VIPS_META_ICC_NAME) == 0)
+    return light_through_inks(image);
   constexpr std::array others{VIPS_INTERPRETATION_CMYK, VIPS_INTERPRETATION_LAB, VIPS_INTERPRETATION_LABQ,
                               VIPS_INTERPRETATION_LABS, VIPS_INTERPRETATION_XYZ};
   return std::ranges::count(others, image.interpretation()) > 0 ? image.colourspace(VIPS_INTERPRETATION_sRGB)

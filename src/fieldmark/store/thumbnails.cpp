@@ -144,7 +144,7 @@ class ThumbnailMaker {
     std::string thumbnail = is_kept ? kept->second : "";
     // Beside the user's own vectors the images need not exist; the report then shows none.
     if (items_.contains(hash) && !(is_kept && has_side(thumbnail, side)))
-      failure_of([&] { thumbnail = to_base64(make_thumbnail(picture_bytes(*items_.at(hash)), side)); });
+      failure_of([&] { thumbnail = to_base64(make_thumbnail(open_picture(*items_.at(hash)).view(), side)); });
     return thumbnail;
   }
 

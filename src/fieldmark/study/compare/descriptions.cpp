@@ -22,8 +22,8 @@ DescriptionFile::DescriptionFile(const Path& file) : file_(file) {
   describes_ = !descriptions.empty();
   for (const auto& row : table.rows) {
     Entry& entry = entries_[tidy_spaces(row[labels[0]])];
-    if (!names.empty() && entry.name.empty()) entry.name = tidy_spaces(row[names[0]]);
-    const std::string text = describes_ ? tidy_spaces(row[descriptions[0]]) : "";
+    if (!names.empty() && entry.name.empty()) entry.name = composed(row[names[0]]);
+    const std::string text = describes_ ? composed(row[descriptions[0]]) : "";
     if (!text.empty() && std::ranges::count(entry.descriptions, text) == 0)
       entry.descriptions.push_back(text);
   }

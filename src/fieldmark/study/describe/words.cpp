@@ -1,7 +1,6 @@
 #include "fieldmark/study/describe/words.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "fieldmark/data/table.hpp"
 #include "fieldmark/data/text.hpp"
@@ -22,7 +21,7 @@ std::vector<UserPhrase> read_phrases(const Path& file) {
   if (texts.size() != 1) throw Error("{} needs one column named \"phrase\"", file.string());
   std::vector<UserPhrase> phrases;
   for (const auto& row : table.rows) {
-    UserPhrase phrase{tidy_spaces(row[texts[0]]), slots.empty() ? "" : folded(row[slots[0]]),
+    UserPhrase phrase{composed(row[texts[0]]), slots.empty() ? "" : folded(row[slots[0]]),
                       !roles.empty() && folded(row[roles[0]]) == "rival"};
     if (!phrase.text.empty()) phrases.push_back(std::move(phrase));
   }
@@ -41,14 +40,12 @@ PromptTemplates read_templates(const std::string& choice) {
   if (choice == "photo") return photo_templates();
   if (!exists(Path(choice))) throw UsageError("--templates is {}, but must be none, photo or a file", choice);
   PromptTemplates templates;
-  std::istringstream lines(read_text(choice).utf8);
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
-    line = tidy_spaces(line);
+  for (int number = 0; const std::string& line : read_lines(choice)) {
+    ++number;
     if (line.empty()) continue;
     if (line.find("{}") == std::string::npos || line.find("{}") != line.rfind("{}"))
       throw Error("line {} of {} needs one {{}}, where the phrase goes", number, choice);
-    templates.push_back(line);
+    templates.push_back(composed(line));
   }
   if (templates.empty() || templates.size() > most)
     throw Error("{} has {} templates, but from 1 to {} are needed", choice, templates.size(), most);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "fieldmark/data/number.hpp"
 #include "fieldmark/base/staging.hpp"
+#include "fieldmark/data/number.hpp"
 #include "fieldmark/data/picture.hpp"
+#include "fieldmark/data/text.hpp"
 #include "fieldmark/store/image_table.hpp"
 #include "fieldmark/store/link_tree.hpp"
 #include "fieldmark/store/run_folder.hpp"
@@ -101,6 +102,17 @@ Table export_table(const Dataset& dataset, const std::vector<Labelling>& labels,
   return table;
 }
 
+/// The mark is not always there, since Python's csv module takes it for a part of the first column's name.
+std::string csv_text(const Table& table, const ExportOptions& options, const Progress& progress) {
+  std::string text = to_csv(table);
+  if (options.excel) {
+    text.insert(0, byte_order_mark);
+  } else if (!is_ascii(text)) {
+    progress.note("The table has letters beyond ASCII. To open it in Excel, export it with --excel.");
+  }
+  return text;
+}
+
 void link_images(const Path& links, const Dataset& dataset) {
   if (std::ranges::none_of(dataset.items, has_picture))
     throw Error("{} names no file that can be read, so there is nothing to link to", dataset.source.string());
@@ -126,7 +138,7 @@ ExportResult export_run(const Path& run, const Path& output, const ExportOptions
   const std::size_t old_labels = classes_of(dataset.items).names.size();
   for (std::size_t row = 0; row < labels.size(); ++row) dataset.items[row].label = labels[row].label();
   Staging staging(output);  // So that a full disk replaces neither the table nor the links.
-  write_file(staging.stage(), to_csv(export_table(dataset, labels, output)));
+  write_file(staging.stage(), csv_text(export_table(dataset, labels, output), options, progress));
   if (!options.links.empty()) link_images(real_path(options.links), dataset);
   staging.commit();
   const auto decided =

@@ -11,11 +11,13 @@ struct ExportOptions {
   std::string decisions;
   std::string links;
   std::string data;
+  bool excel = false;
 
   static void fields(auto& self, auto&& visit) {
     visit("decisions", self.decisions, "A JSON file of your corrections; by default RUN/decisions.json");
     visit("links", self.links, "Also make this folder, with links to the images sorted by their new labels");
     visit("data", self.data, "Where the run's DATA is now, if it has moved");
+    visit("excel", self.excel, "Start the file with a byte order mark, without which Excel garbles accents");
   }
 };
 

@@ -60,19 +60,28 @@ class RunRows {
   std::map<Row, const Row*> rows_;
 };
 
-void hash_items(std::vector<Item>& items, const Progress& progress) {
+/// Reasons by path.
+using Skipped = std::map<std::string, std::string>;
+
+Skipped skipped_by(const Json& result) {
+  Skipped skipped;
+  for (const Json& file : result.at("data").at("skipped"))
+    skipped.emplace(file.at("path").get<std::string>(), file.at("reason").get<std::string>());
+  return skipped;
+}
+
+/// Beside the user's vectors any file has a hash, but a video that the run skipped is not worth reading.
+void hash_items(std::vector<Item>& items, const Skipped& skipped, const Progress& progress) {
   Tally tally(progress, "Reading files", items.size());
   parallel_for(items.size(), [&](int row) {
     Item& item = items[row];
-    if (has_picture(item) && !failure_of([&] { item.hash = picture_hash(item); }).empty()) item.file.clear();
+    const auto hash = skipped.contains(valid_utf8(item.path)) ? image_hash : picture_hash;
+    if (has_picture(item) && !failure_of([&] { item.hash = hash(item); }).empty()) item.file.clear();
     tally.add(1);
   });
 }
 
-void skip_as_the_run_did(Dataset& dataset, const Json& result, const RunRows& known) {
-  std::map<std::string, std::string> skipped;
-  for (const Json& file : result.at("data").at("skipped"))
-    skipped.emplace(file.at("path").get<std::string>(), file.at("reason").get<std::string>());
+void skip_as_the_run_did(Dataset& dataset, const Skipped& skipped, const RunRows& known) {
   std::vector<std::string> reasons;
   reasons.reserve(dataset.items.size());
   for (const Item& item : dataset.items) {
@@ -114,13 +123,14 @@ std::vector<Labelling> rejoin_run(Dataset& dataset, const Path& run, const Json&
                                   const Progress& progress) {
   const RunRows known(run);
   hash_table_rows(dataset);
-  if (!dataset.features) hash_items(dataset.items, progress);
+  const Skipped skipped = skipped_by(result);
+  if (!dataset.features) hash_items(dataset.items, skipped, progress);
   if (std::ranges::none_of(dataset.items, [&](const Item& item) { return known.find(item) != nullptr; })) {
     throw Error(
         "{} holds none of the images of {} under the labels that they had; give the run's data with --data",
         dataset.source.string(), run.string());
   }
-  skip_as_the_run_did(dataset, result, known);
+  skip_as_the_run_did(dataset, skipped, known);
   report_skipped(dataset, progress);
   note_unreadable(dataset.items, progress);
   std::vector<Labelling> rows;

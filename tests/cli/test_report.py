@@ -54,6 +54,7 @@ def test_no_place_is_given_away(tmp_path, out):
     for secret in ("private/", str(tmp_path), "Rookwood", "Owlmere", "51.5", "48.8", "Person "):
         assert secret not in json.dumps(data | {"thumbnails": None})
     assert data["images"]["name"][:2] == ["0.jpg", "1.jpg"]
+    assert cells(data["images"]["folder"])[:2] == ["", ".../"]
     follows = {entry["name"]: entry for entry in data["result"]["subclasses"]["classes"][0]["follows"]}
     assert {follows["sex"]["inside"], follows["sex"]["elsewhere"]} == {"f", "m"}
     assert follows["Locality"]["inside"] == follows["spot"]["inside"] == ""

@@ -4,6 +4,7 @@ import type { Hash, Report } from "./data";
 import { DecisionBar } from "./decide/DecisionBar";
 import { ReviewContext, useReviewOf } from "./decide/review";
 import { ImageDialog } from "./image/ImageDialog";
+import { framingsOf } from "./image/Seen";
 import { type Page, PageContext } from "./page";
 import { Footer } from "./parts/Footer";
 import { Menu } from "./parts/Menu";
@@ -44,6 +45,7 @@ export function App({ report, backend, printing }: Props) {
     () => ({
       thumbnails: report.thumbnails,
       heatMaps: report.result.subclasses?.heat_maps,
+      framings: framingsOf(report.result),
       backend,
       target: route.targets[0] ?? null,
       printing,

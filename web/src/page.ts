@@ -1,13 +1,15 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Backend } from "./backend";
-import type { Hash, HeatMaps, Report } from "./data";
+import type { Framing, Hash, HeatMaps, Report } from "./data";
 import { hashDigits } from "./decide/imageSet";
 
 /** What small parts need to know, however deep they lie. */
 export interface Page {
   thumbnails: Report["thumbnails"];
   heatMaps?: HeatMaps;
+  /** The different ones of the run's parts. */
+  framings?: Framing[];
   backend?: Backend;
   /** The class that the reader followed a link to. */
   target: string | null;

@@ -25,7 +25,7 @@ function randomDecisions(hashes, uniform) {
     const named = hashes.slice(start, start + pick([1, 2, 5, 30]));
     return [...named.map((hash) => hash.slice(0, pick([8, 12, 64]))), ...pick([[], [], ["00000000"]])];
   };
-  const label = () => pick(["plain", " two  words", "-1", "-x", "+a,b", `${awkward.labels[0]}-1`]);
+  const label = () => pick(["plain", " two  words", "-1", "-x", "+a,b", "＝é", `${awkward.labels[0]}-1`]);
   const makers = [
     () => ({ action: "rename", images: images(), label: label() }),
     () => ({ action: "merge", groups: [images(), images()], label: label() }),
@@ -145,6 +145,34 @@ describe("report.html", { skip: !executablePath && "there is no chromium on PATH
       await assertShows(page.locator(".finding").last(), "Unsure", awkward.labels[0]);
       await page.locator(".finding a").last().click();
       await assertShows(page.locator("article:focus"), "Side 1 · 50 images", "Side 2 · 30 images");
+    });
+  });
+
+  it("shows the part of a picture that a model saw", () => {
+    const run = editedReport(demo, "cropped", ({ result }) => {
+      result.describe.framing = { by: "model", upright: false, crop: { width: 0.5, height: 0.25 } };
+    });
+    return read(browser, run, async (page) => {
+      await page.locator("button.picture").first().click();
+      await assertShows(page.locator(".seen"), "The model saw only this part", "not turned");
+      const [frame, image] = await Promise.all(
+        ["div", "img"].map((part) => page.locator(`.seen ${part}`).boundingBox()),
+      );
+      const shares = [
+        frame.width / image.width,
+        frame.height / image.height,
+        (frame.x - image.x) / image.width,
+        (frame.y - image.y) / image.height,
+      ];
+      assert.deepEqual(shares, [0.5, 0.25, 0.25, 0.375]);
+    });
+  });
+
+  it("says that its table cannot place files outside the data's folder", () => {
+    const run = editedReport(demo, "outside", ({ images }) => images.folder.values.fill(".../", 0, 1));
+    return read(browser, run, async (page) => {
+      await show(page, "Your decisions");
+      await assertShows(page.locator(".downloads"), "a name alone for 24 images");
     });
   });
 

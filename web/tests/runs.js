@@ -40,9 +40,9 @@ async function fieldmark(scratch, name, ...words) {
 /** The rows of a CSV file, each by its columns' names. */
 export function readCsv(file) {
   const rows = [[]];
-  for (const [, quoted, plain, end] of readFileSync(file, "utf8").matchAll(
-    /(?:"((?:[^"]|"")*)"|([^,\n]*))([,\n])/g,
-  )) {
+  for (const [, quoted, plain, end] of new TextDecoder()
+    .decode(readFileSync(file))
+    .matchAll(/(?:"((?:[^"]|"")*)"|([^,\n]*))([,\n])/g)) {
     rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
     if (end === "\n") rows.push([]);
   }

@@ -135,7 +135,7 @@ class Censor {
 std::string shown_path(std::string_view path, std::string_view root) {
   if (root.starts_with('/') && path.starts_with(root) && path.substr(root.size()).starts_with('/'))
     path.remove_prefix(root.size() + 1);
-  return leaves_data(path) ? last_name(path) : std::string(path);
+  return leaves_data(path) ? ".../" + last_name(path) : std::string(path);
 }
 
 void hide_whereabouts(Json& result) { Censor(result).censor(result, "", false); }

@@ -7,7 +7,7 @@
 
 namespace fieldmark {
 
-/// An image's path as a report may show it: relative to the data's `root`, or else its last name alone.
+/// An image's path as a report may show it: relative to the data's `root`, or else ".../" and its last name.
 std::string shown_path(std::string_view path, std::string_view root);
 
 /// A report is made to be mailed. This takes out of a result whatever tells where things lie: on a machine,

@@ -91,6 +91,7 @@ std::string page(const Json& data) {
 }  // namespace
 
 Json report_data(const Path& folder) {
+  const RunReading reading(folder);
   Json result = read_finished_result(folder);
   return assemble(folder, std::move(result), read_thumbnails(folder), read_image_table(folder));
 }

@@ -92,6 +92,7 @@ function NewLabels({ now }: { now: Relabelling }) {
 
 function Downloads({ now }: { now: Relabelling }) {
   const json = () => `${JSON.stringify(decisionsFile(now.decisions), null, 1)}\n`;
+  const outside = now.images.rows.filter(({ path }) => path.startsWith(".../")).length;
   return (
     <div class="card-grid downloads">
       <div class="card">
@@ -112,9 +113,14 @@ function Downloads({ now }: { now: Relabelling }) {
         </button>
         <p class="quiet">
           The {counted(now.images.rows.length, "image")} of this run, with their old and new labels, for a
-          spreadsheet. Paths start from the data’s folder. A file outside it has only its name, so match those
-          by <code>data_row</code>, or use <code>fieldmark export</code>.
+          spreadsheet. Paths start from the data’s folder.
         </p>
+        {outside > 0 && (
+          <p class="caption fault">
+            A report does not say where a file outside that folder lies, so the table has “.../” and a name
+            alone for {counted(outside, "image")}. <code>fieldmark export</code> gives the whole paths.
+          </p>
+        )}
       </div>
     </div>
   );

@@ -9,7 +9,7 @@ export const decisionsFile = (decisions: Decision[]): DecisionsFile => ({ format
 /** Looks past apostrophes, as the command's reader does when it takes the guard off again. */
 function isFormula(cell: string): boolean {
   const text = cell.replace(/^[' \t\r\n]+/, "");
-  return /^[=@+-]/.test(text) && !/^[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
+  return /^[=@+\-＝＠＋－]/.test(text) && !/^[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
 }
 
 function csvCell(text: string): string {
@@ -34,7 +34,9 @@ export function relabelledCsv(now: Relabelling): string {
     ([name, cell]) => !["path", "split"].includes(name) || rows.some(cell),
   );
   const lines = rows.map((row) => columns.map(([, cell]) => csvCell(cell(row))).join(","));
-  return [columns.map(([name]) => name).join(","), ...lines, ""].join("\n");
+  const text = [columns.map(([name]) => name).join(","), ...lines, ""].join("\n");
+  // Without a byte order mark, Excel takes UTF-8 for an old encoding.
+  return /\P{ASCII}/u.test(text) ? `\uFEFF${text}` : text;
 }
 
 export function download(name: string, type: string, text: string) {

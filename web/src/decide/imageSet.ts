@@ -36,8 +36,13 @@ export const tidy = (text: string) =>
     .replace(/\s+/g, " ")
     .trim();
 
-/** Labels that differ only by case are read as one. */
-const folded = (text: string) => tidy(text).toUpperCase().toLowerCase().normalize("NFC");
+/** Labels that differ only by case or width are read as one. */
+const folded = (text: string) =>
+  tidy(text)
+    .replace(/[\uFF01-\uFFEE]/g, (wide) => wide.normalize("NFKC"))
+    .toUpperCase()
+    .toLowerCase()
+    .normalize("NFC");
 
 const groupKey = (label: string, number: number, unsure: boolean) => `${number} ${String(unsure)} ${label}`;
 

@@ -9,9 +9,10 @@ import { arrowStep } from "../parts/arrows";
 import { Dialog } from "../parts/Dialog";
 import { Heat, HeatKey } from "../parts/Heat";
 import { explanationOf, Reasons } from "./Reasons";
+import { Seen } from "./Seen";
 
 function Enlarged({ hash }: { hash: Hash }) {
-  const { backend, heatMaps } = usePage();
+  const { backend, heatMaps, framings } = usePage();
   const small = usePictureSource()(hash);
   const full = backend?.imageUrl(hash, "full");
   const [missing, setMissing] = useState(false);
@@ -27,6 +28,9 @@ function Enlarged({ hash }: { hash: Hash }) {
         </a>
       )}
       {missing && <p class="caption">The original has been changed or moved, so this is a small copy.</p>}
+      {framings?.map((framing, index) => (
+        <Seen key={index} source={small} framing={framing} />
+      ))}
       {heat && (
         <figure>
           <div class="picture">

@@ -65,4 +65,15 @@ export interface Part {
   /** By the names of the command's options. */
   settings: Record<string, string | number | boolean | string[]>;
   seconds: Partial<Record<string, number>>;
+  /** Absent where the whole of each upright image was seen. */
+  framing?: Framing;
+}
+
+/** How images were given to the encoder, or to the user's model. */
+export interface Framing {
+  by: "encoder" | "model";
+  /** False where EXIF rotation was ignored. */
+  upright: boolean;
+  /** Of the centre that was cut out, in lengths of the image's short side. */
+  crop?: { width: number; height: number };
 }

@@ -152,6 +152,17 @@ def test_a_prediction_function_travels_if_it_can_be_pickled(client):
     np.testing.assert_array_equal(found.attributions, local.attributions)
     with pytest.raises(fieldmark.UsageError, match="cannot be pickled"):
         fieldmark.explain(rows, lambda x: x + lock.locked(), scheduler=client)
+    for _ in range(2):  # The workers outlast it.
+        with pytest.raises(fieldmark.Error, match="IndexError"):
+            fieldmark.explain(rows, lambda x: [x][len(x) // 1000], scheduler=client)
+
+
+def test_a_dense_model_gives_the_local_bits_though_tasks_cut_its_batches(client):
+    rows = np.random.default_rng(0).normal(size=(700, 5))
+    found, local = (
+        fieldmark.explain(rows, MODELS / "mlp-scaled.onnx", scheduler=way) for way in (client, None)
+    )
+    np.testing.assert_array_equal(found.attributions, local.attributions)
 
 
 def test_the_command_explains_though_a_worker_is_killed(cluster, client, tmp_path):
@@ -235,7 +246,7 @@ def test_an_empty_cluster_is_waited_for_until_ctrl_c_or_its_end(data, tmp_path):
             assert "no workers" in job.stderr.readline()
             cluster.scheduler.kill()
             assert job.wait(60) == 1
-            assert "fieldmark: the Dask scheduler was lost" in job.stderr.read()
+            assert job.stderr.read().startswith("fieldmark: the Dask scheduler was lost")
 
 
 def test_what_cannot_work_is_told(data, tmp_path, monkeypatch):
@@ -244,6 +255,9 @@ def test_what_cannot_work_is_told(data, tmp_path, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         address = "tcp://{}:{}".format(*closed.getsockname())
         with pytest.raises(fieldmark.Error, match=f"cannot reach the Dask scheduler {address}"):
+            fieldmark.embed(data, encoder=ENCODER, scheduler=address)
+        closed.listen()
+        with pytest.raises(fieldmark.Error, match="it does not answer"):
             fieldmark.embed(data, encoder=ENCODER, scheduler=address)
     with pytest.raises(fieldmark.Error, match=r"scheduler file .*absent\.json: No such file"):
         fieldmark.embed(data, encoder=ENCODER, scheduler=tmp_path / "absent.json")

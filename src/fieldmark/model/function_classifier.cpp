@@ -18,7 +18,8 @@ FunctionClassifier::FunctionClassifier(std::shared_ptr<const PredictionFunction>
   if (class_count_ == 1) class_names_ = {"score"};
 }
 
-FunctionClassifier::FunctionClassifier(std::string_view packed, const FunctionReviver& revive) {
+FunctionClassifier::FunctionClassifier(std::string_view packed, const FunctionReviver& revive)
+    : outlives_failures_(true) {
   ParcelReader parcel(packed);
   function_ = revive(parcel.text());
   input_ = unpacked_form(parcel.text());
@@ -52,7 +53,7 @@ ForwardPass FunctionClassifier::forward(const MatrixView& inputs,
   try {
     return {checked_scores(inputs)};
   } catch (...) {
-    failure_ = std::current_exception();
+    if (!outlives_failures_) failure_ = std::current_exception();
     throw;
   }
 }

@@ -32,7 +32,7 @@ class FunctionClassifier : public Predictor {
   FunctionClassifier(std::shared_ptr<const PredictionFunction> function, InputForm input,
                      std::vector<std::string> columns, const MatrixView& sample);
 
-  /// From what `packed` gave.
+  /// From what `packed` gave. This one is called after a failure too, since it may serve several jobs.
   FunctionClassifier(std::string_view packed, const FunctionReviver& revive);
 
   [[nodiscard]] const InputForm& input() const override { return input_; }
@@ -53,6 +53,7 @@ class FunctionClassifier : public Predictor {
   std::vector<std::string> columns_;
   int class_count_ = 0;
   std::vector<std::string> class_names_;
+  bool outlives_failures_ = false;
   mutable std::mutex turn_;
   mutable std::exception_ptr failure_;
 };

@@ -4,22 +4,25 @@
 
 #include "fieldmark/base/blocks.hpp"
 #include "fieldmark/base/parallel.hpp"
+#include "fieldmark/explain/plan.hpp"
 #include "fieldmark/model/onnx_classifier.hpp"
 
 namespace fieldmark {
 
-std::size_t ExplainerRecipe::group_size() const {
-  return black_box ? inputs_per_batch({.baseline = references, .picture = picture}, *black_box) : 1;
+std::size_t ExplainerRecipe::group_size(const Predictor& model) const {
+  if (black_box) return inputs_per_batch({.baseline = references, .picture = picture}, *black_box);
+  return ExplanationPlan(*network_of(model).graph(), backward, references.rows()).rows;
 }
 
 LocalExplainer::LocalExplainer(std::shared_ptr<const Predictor> model, const ExplainerRecipe& recipe)
-    : model_(std::move(model)), least_block_(recipe.group_size() * thread_count()) {
+    : model_(std::move(model)), least_block_(thread_count()) {
   if (!recipe.black_box) {
     graph_explainer_ =
         std::make_unique<GraphExplainer>(network_of(*model_).graph(), recipe.references, recipe.backward);
     least_block_ = graph_explainer_->block_size();
     return;
   }
+  least_block_ *= recipe.group_size(*model_);
   box_options_ = *recipe.black_box;
   box_ = {[model = model_](const Matrix& altered) { return model->logits(altered); }, recipe.references,
           recipe.picture};

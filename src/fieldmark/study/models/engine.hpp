@@ -18,8 +18,9 @@ struct ExplainerRecipe {
   ExplainerSettings backward;                ///< For the other two.
   Matrix references;                         ///< For a black box, only their mean.
 
-  /// As `inputs_per_batch`; 1 for a backward pass, whose results do not depend on the other inputs.
-  [[nodiscard]] std::size_t group_size() const;
+  /// How many inputs go through the model together. Their places in such a group can change the last bit, so
+  /// every engine starts its tasks at multiples of this.
+  [[nodiscard]] std::size_t group_size(const Predictor& model) const;
 };
 
 /// Some inputs to explain, a row each, with an output and a seed for each.

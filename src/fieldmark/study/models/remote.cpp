@@ -18,11 +18,11 @@ constexpr std::size_t most_growth = 8;
 std::size_t rounded_up(std::size_t count, std::size_t step) { return (count + step - 1) / step * step; }
 
 // Field by field, since the padding of a struct would make equal set-ups differ.
-std::string packed_setup(const Predictor& model, const ExplainerRecipe& recipe) {
+std::string packed_setup(const Predictor& model, const ExplainerRecipe& recipe, std::size_t group) {
   const BlackBoxOptions box = recipe.black_box.value_or(BlackBoxOptions());
   const PictureShape picture = recipe.picture.value_or(PictureShape());
   ParcelWriter parcel;
-  parcel.value(dynamic_cast<const OnnxClassifier*>(&model) != nullptr).text(model.packed());
+  parcel.value(group).value(dynamic_cast<const OnnxClassifier*>(&model) != nullptr).text(model.packed());
   parcel.value(box.method).value(box.segments).value(box.samples).value(recipe.black_box.has_value());
   parcel.value(picture.channels).value(picture.height).value(picture.width).value(picture.channels_last);
   parcel.value(recipe.picture.has_value());
@@ -105,9 +105,10 @@ void place(Attributions& whole, Eigen::Index count, Eigen::Index first, const At
 
 class ExplainingPerformer : public Performer {
  public:
-  ExplainingPerformer(std::shared_ptr<const Predictor> model, const ExplainerRecipe& recipe)
+  ExplainingPerformer(std::shared_ptr<const Predictor> model, const ExplainerRecipe& recipe,
+                      std::size_t group)
       : explainer_(std::move(model), recipe),
-        share_(rounded_up(explainer_.least_block(), thread_count()) / thread_count()) {}
+        share_(rounded_up(explainer_.least_block(), group * thread_count()) / thread_count()) {}
 
   std::string perform(std::string_view bytes) override {
     const Stopwatch stopwatch;
@@ -132,10 +133,10 @@ class ExplainingPerformer : public Performer {
 
 RemoteExplainer::RemoteExplainer(const Predictor& model, const ExplainerRecipe& recipe,
                                  std::shared_ptr<Workers> workers, Progress progress)
-    : setup_(packed_setup(model, recipe)),
+    : group_(recipe.group_size(model)),
+      setup_(packed_setup(model, recipe, group_)),
       workers_(std::move(workers)),
       progress_(std::move(progress)),
-      group_(recipe.group_size()),
       longest_(std::max<std::int64_t>(values_per_task / model.input().size(), 1)),
       wanted_(model.input().is_heavy() || recipe.black_box ? 1 : 64) {}
 
@@ -166,8 +167,9 @@ void RemoteExplainer::explain(std::span<const int> rows, const TaskFlow& flow, T
 
 std::unique_ptr<Performer> explaining_performer(std::string_view setup, const FunctionReviver& revive) {
   ParcelReader parcel(setup);
+  const auto group = parcel.value<std::size_t>();
   std::shared_ptr<const Predictor> model = read_model(parcel, revive);
-  return std::make_unique<ExplainingPerformer>(std::move(model), read_recipe(parcel));
+  return std::make_unique<ExplainingPerformer>(std::move(model), read_recipe(parcel), group);
 }
 
 }  // namespace fieldmark

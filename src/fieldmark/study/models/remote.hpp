@@ -20,10 +20,10 @@ class RemoteExplainer : public ExplainerEngine {
  private:
   [[nodiscard]] std::size_t task_size(std::size_t left, int threads) const;
 
+  std::size_t group_;
   std::string setup_;
   std::shared_ptr<Workers> workers_;
   Progress progress_;
-  std::size_t group_;
   std::size_t longest_;  ///< The most inputs in a task, for its bytes.
   std::size_t wanted_;   ///< The inputs in a task, by the pace of the last.
 };

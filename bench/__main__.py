@@ -11,11 +11,24 @@ from bench.command import DEFAULT_ENCODER, ROOT, Bench
 from bench.machine import describe_machine
 
 USUAL_SECTIONS = (
-    *("speed", "cold", "marks", "truth", "drawn", "subclasses", "nulls", "scale"),
-    *("explain", "train", "bridge", "beyond", "clip", "compare", "viewer", "serve"),
+    *("speed", "merging", "cold", "marks", "truth", "drawn", "subclasses", "nulls", "scale"),
+    *(
+        "explain",
+        "train",
+        "bridge",
+        "beyond",
+        "clip",
+        "compare",
+        "viewer",
+        "serve",
+        "feeding",
+        "python",
+        "cluster",
+    ),
+    "size",
 )
 # CIFAR-10 confirms a finished method. Run routinely, it would become one more development set.
-SECTIONS = (*USUAL_SECTIONS, "cifar")
+SECTIONS = (*USUAL_SECTIONS, "faults", "cifar")
 
 
 def positive(text: str) -> int:

@@ -10,6 +10,7 @@ import asyncio
 import atexit
 import hashlib
 import json
+import logging
 import os
 import queue
 import threading
@@ -17,18 +18,17 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fieldmark import _core
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
 _CONNECT_SECONDS = 10.0
+_COUNT_SECONDS = 5.0
 _LINGER_SECONDS = 60.0
 
 
@@ -68,8 +68,15 @@ class Connection:
 
     def close(self) -> None:
         """Leaves a client of the caller's open."""
-        if self._client is not None and self._client is not self._scheduler:
+        if self._client is None or self._client is self._scheduler:
+            return
+        # A client that is closed while it looks for a lost scheduler logs a traceback that helps no one.
+        logger = logging.getLogger("distributed.client")
+        logger.addFilter(silence := lambda _: False)
+        try:
             self._client.close()
+        finally:
+            logger.removeFilter(silence)
 
 
 def _connect(scheduler: Any) -> Any:
@@ -86,12 +93,25 @@ def _connect(scheduler: Any) -> Any:
     if _is_file(scheduler):
         scheduler = _address_in(Path(scheduler), seconds)
     try:
-        return Client(scheduler, timeout=seconds, set_as_default=False)
+        # Dask's own limit does not cover a port that accepts the connection and then says nothing.
+        return _within(seconds + 1, Client, scheduler, timeout=seconds, set_as_default=False)
     except Exception as failure:
-        cause = failure.__cause__ or failure
-        raise ClusterError(
-            f"cannot reach the Dask scheduler {scheduler}: {str(cause) or 'it does not answer'}"
-        ) from failure
+        cause = str(failure.__cause__ or failure) or "it does not answer"
+        raise ClusterError(f"cannot reach the Dask scheduler {scheduler}: {cause}") from failure
+
+
+def _within(seconds: float, call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Raises TimeoutError, and leaves the call to a thread that does not hold up the program's end."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(call(*arguments, **options))
+        except Exception as failure:
+            outcome.set_exception(failure)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome.result(seconds)
 
 
 def _is_file(scheduler: Any) -> bool:
@@ -127,11 +147,15 @@ def _in_plain_words() -> Iterator[None]:
         raise
     except KilledWorker as failure:
         raise ClusterError(
-            f"{failure.allowed_failures + 1} workers died over one task, the last at "
-            f"{failure.last_worker.address}. Their logs may say why; too little memory is the usual cause"
+            f"workers kept dying over one task, the last at {failure.last_worker.address}. "
+            "Their logs may say why; check that they have enough memory"
         ) from failure
-    except (FutureCancelledError, OSError) as failure:
-        raise ClusterError(f"the Dask scheduler was lost, or cancelled the job: {failure}") from failure
+    except FutureCancelledError as failure:
+        raise ClusterError(
+            f"the Dask scheduler was lost, or cancelled the job ({failure.reason})"
+        ) from failure
+    except OSError as failure:
+        raise ClusterError(f"the Dask scheduler was lost: {failure}") from failure
     except Exception as failure:
         raise ClusterError(f"the Dask cluster failed: {type(failure).__name__}: {failure}") from failure
 
@@ -159,8 +183,9 @@ class Channel:
             return self._client.submit(*call, **options)
 
     def threads(self) -> int:
-        with _in_plain_words():
-            self._threads = self._client.nthreads()
+        """The last count stands if the scheduler is slow to answer, so that Ctrl-C is not held up."""
+        with _in_plain_words(), suppress(TimeoutError):
+            self._threads = self._client.nthreads(callback_timeout=_COUNT_SECONDS)
         return sum(self._threads.values())
 
     def send(self, number: int, task: bytes) -> None:
@@ -215,8 +240,6 @@ def _entry() -> Callable[[str, bytes, bytes], bytes | str]:
     """A nested function is pickled whole, so even a worker that lacks fieldmark can run it and say so."""
 
     def fieldmark_task(digest: str, setup: bytes, task: bytes) -> bytes | str:
-        import logging
-
         from distributed import get_worker
 
         worker = get_worker()

@@ -49,6 +49,16 @@ def empty_cache(monkeypatch, tmp_path_factory):
     return empty
 
 
+@pytest.fixture(autouse=True)
+def deadline():
+    """A job would wait for ever if its workers crashed."""
+    before = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the job did not end"))
+    signal.alarm(180)
+    yield
+    signal.alarm(0)
+    signal.signal(signal.SIGALRM, before)
+
+
 def tasks_of(client):
     return client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
 

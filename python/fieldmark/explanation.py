@@ -133,9 +133,11 @@ def _is_ready(data: Any, keeps_pixels: bool) -> bool:
 
 
 def _as_batch(references: Any, shape: tuple[int, ...] | None) -> Any:
-    """One reference, such as a mean, need not have an axis for the batch."""
+    """One reference, such as a mean, need not have an axis for the batch. `shape` is that of ready inputs."""
     import numpy as np
 
+    if shape is None and hasattr(references, "to_frame") and references.dtype.kind in "biuf":
+        return references.to_frame().T  # A table's columns are matched by name.
     is_one = getattr(references, "ndim", 0) == 1 or getattr(references, "shape", ()) == shape
     return (
         np.asarray(references)[None] if is_one and np.asarray(references).dtype.kind in "biuf" else references

@@ -103,6 +103,14 @@ def test_a_forest_gets_its_own_columns_and_names_its_classes():
     assert "<size>" not in found._repr_html_()
 
 
+def test_a_series_of_references_is_matched_by_its_names():
+    frame = pd.DataFrame(ROWS + np.arange(6), columns=list("uvwxyz"))
+    found = fieldmark.explain(
+        frame, lambda batch: batch.sum(1), references=frame.mean(), feature_columns="z,u"
+    )
+    np.testing.assert_allclose(found.attributions, (frame - frame.mean())[["z", "u"]], atol=2e-3)
+
+
 def test_a_function_gets_the_numbers_of_a_frame():
     found = fieldmark.explain(pd.DataFrame(ROWS, columns=list("uvwxyz")).assign(note="text"), linear)
     assert found.columns == list("uvwxyz")

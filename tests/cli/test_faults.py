@@ -154,6 +154,7 @@ def test_a_kill_in_a_first_run(sets, out, injector, some):
         assert (state(out), leftovers(out)) == (whole, [])
 
 
+@pytest.mark.skipif(not ALL, reason="It is slow, and export replaces its links in the same way.")
 def test_a_kill_while_a_demo_replaces_its_drawings(sets, out, injector, some):
     job = replacement(sets, "demo", out)
     job.restore()

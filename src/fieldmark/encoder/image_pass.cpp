@@ -129,8 +129,8 @@ EncoderOrder unpack_order(std::string_view setup) {
     throw Error("it makes vectors of version {}, but the job needs {}; install one fieldmark everywhere",
                 pipeline_version, version);
   }
-  return {{std::string(reader.text()), std::string(reader.text()), reader.value<Precision>(),
-           std::string(reader.text())},
+  return {EncoderIdentity{std::string(reader.text()), std::string(reader.text()), reader.value<Precision>(),
+                          std::string(reader.text())},
           std::string(reader.text()),
           std::string(reader.text())};
 }

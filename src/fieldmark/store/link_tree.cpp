@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <random>
 #include <set>
 
 #include "fieldmark/base/hash.hpp"
+#include "fieldmark/base/staging.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/text.hpp"
 
@@ -112,17 +112,13 @@ void check_link_tree(const Path& folder) {
 
 void write_link_tree(const Path& folder, const std::vector<Item>& items) {
   check_link_tree(folder);
-  const Path staging =
-      folder.parent_path() / fmt::format(".fieldmark-{:08x}.partial", std::random_device()());
+  Staging staging(folder);
   try {
-    make_links(staging, items);
-    remove_all(folder);
-    rename(staging, folder);
+    make_links(staging.stage(), items);
   } catch (const std::filesystem::filesystem_error& failure) {
-    std::error_code ignored;
-    remove_all(staging, ignored);
     throw Error("cannot make links in {}: {}", folder.string(), failure.code().message());
   }
+  staging.commit();
 }
 
 }  // namespace fieldmark

@@ -100,7 +100,7 @@ StoredView users_view(const StoredRun& run, const Json& part, const Rows& rows) 
 
 StoredInputs inputs_of(const StoredRun& run, const Json& settings, StoredView view, const auto& label_of) {
   if (view.rows.empty()) throw Error("{} has no vectors for the rows of its images.csv", run.folder.string());
-  Inputs inputs{.dataset = {.source = run.folder / "images.csv"},
+  Inputs inputs{.dataset = Dataset{.source = run.folder / "images.csv"},
                 .seed = settings.value("seed", std::uint64_t{0}),
                 .embedding = View{.vectors = std::move(view.vectors)}};
   Dataset& dataset = inputs.dataset;

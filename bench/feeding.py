@@ -40,5 +40,5 @@ def tables(bench: Bench) -> Iterator[str]:
         "Feeding an encoder",
         ["The encoder's images a second", "Threads", "Busy", "Images a second"],
         [row(bench, rate, threads) for rate in RATES for threads in (1, 2)],
-        "Photographs of birds to 224 x 224 in batches of 16, from the first batch's start to the last one's end.",
+        "Birds to 224 x 224 in batches of 16, from the first batch's start to the last one's end.",
     )

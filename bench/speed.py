@@ -67,7 +67,10 @@ def cosine_row(inputs: str, precision: str, ours: Vectors, theirs: Vectors) -> l
     count = min(len(ours), len(theirs))
     ours, theirs = ours[:count], theirs[:count]
     cosines = (ours * theirs).sum(axis=1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
-    mean = at_least(float(cosines.mean()), COSINE_TARGETS[precision], "{:.5f}")
+    target = COSINE_TARGETS.get(precision)
+    mean = (
+        at_least(float(cosines.mean()), target, "{:.5f}") if target else untargeted(f"{cosines.mean():.5f}")
+    )
     return [inputs, f"`{precision}`", count, f"{cosines.min():.5f}", *mean]
 
 
@@ -84,12 +87,15 @@ def phrase_rows(bench: Bench, images: Path) -> list[list[object]]:
     ]
 
 
-def time_table(ours: Cost, peers: dict[str, PeerImages]) -> str:
+def time_table(ours: Cost, merged: Cost, peers: dict[str, PeerImages]) -> str:
     def timing(seconds: float, done: int) -> list[str]:
         how = "measured" if done == IMAGES else f"extrapolated from {done} images"
         return [f"{seconds:.1f}", how, f"{IMAGES / seconds:.2f}"]
 
-    rows = [["fieldmark `embed`", *timing(ours.seconds, IMAGES), *untargeted("")]]
+    rows = [
+        ["fieldmark `embed`", *timing(ours.seconds, IMAGES), *untargeted("")],
+        ["The same, `--precision faster`", *timing(merged.seconds, IMAGES), *untargeted("")],
+    ]
     for dtype, peer in peers.items():
         lead = at_least(peer.seconds / ours.seconds, SPEED_TARGETS[dtype], "{:.2f}x")
         rows.append([f"transformers, {dtype}", *timing(peer.seconds, len(peer.vectors)), *lead])
@@ -115,10 +121,12 @@ def tables(bench: Bench) -> Iterator[str]:
     bench.warm_up()
     phrases = phrase_rows(bench, sample)  # Before the timings, since it is the peer's warm-up too.
     fast = bench.embed(images, cache=bench.fresh_cache())
+    faster = bench.embed(images, "--precision", "faster", cache=bench.fresh_cache())
     peers = {dtype: peer_images(bench, images, dtype) for dtype in SPEED_TARGETS}
-    yield time_table(fast.cost, peers)
+    yield time_table(fast.cost, faster.cost, peers)
     yield memory_table(fast.cost, peers)
-    ours = {"fast": fast.vectors, "exact": bench.embed(sample, "--precision", "exact").vectors}
+    exact = bench.embed(sample, "--precision", "exact")
+    ours = {"faster": faster.vectors, "fast": fast.vectors, "exact": exact.vectors}
     yield table(
         "Cosine to transformers' float32 vectors",
         ["Inputs", "Precision", "Count", "Least", "Mean", "Target", "Met"],

@@ -53,8 +53,12 @@ def score(bench: Bench, described: Json) -> Score:
     )
 
 
+def attribute_options(bench: Bench) -> list[object]:
+    return ["--phrases", bench.data / "birds/attributes/phrases.csv", "--subject", "a bird"]
+
+
 def describe(bench: Bench, name: str, *options: object) -> Json:
-    words = ["--phrases", bench.data / "birds/attributes/phrases.csv", "--subject", "a bird"]
+    words = attribute_options(bench)
     described: Json = bench.run(name, "describe", bench.data / "birds", *words, *options).result["describe"]
     return described
 

@@ -64,7 +64,9 @@ Matrix column_products(const MatrixView& left, const MatrixView& right) {
 
 Matrix take_rows(const MatrixView& matrix, std::span<const int> rows) {
   Matrix taken(std::ssize(rows), matrix.cols());
-  for (Eigen::Index index = 0; index < taken.rows(); ++index) taken.row(index) = matrix.row(rows[index]);
+  // The C library copies with wider registers than a portable build of Eigen has.
+  for (Eigen::Index index = 0; index < taken.rows(); ++index)
+    std::copy_n(matrix.row(rows[index]).data(), matrix.cols(), taken.row(index).data());
   return taken;
 }
 

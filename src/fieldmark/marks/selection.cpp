@@ -169,12 +169,16 @@ class Selector {
     refit();
   }
 
-  /// Lets every class make `move`, then fits all weights together. False if no class changed its marks.
-  bool round(const Move& move) {
+  /// Lets every class make `move`, then fits all weights together. Gives how many classes changed their
+  /// marks.
+  int round(const Move& move) {
     const std::vector<Fit> before = fits_;
     move_each(move);
     refit();
-    return !std::ranges::equal(before, fits_, std::ranges::is_permutation, &Fit::phrases, &Fit::phrases);
+    int changed = 0;
+    for (std::size_t label = 0; label < before.size(); ++label)
+      changed += std::ranges::is_permutation(before[label].phrases, fits_[label].phrases) ? 0 : 1;
+    return changed;
   }
 
   [[nodiscard]] std::vector<Selected> result() const {
@@ -233,11 +237,13 @@ std::vector<Selected> select_marks(Matrix scores, const Examples& examples, cons
                                    const std::function<void(double)>& report) {
   Selector selector(std::move(scores), examples, rules);
   const double rounds = rules.marks + swap_rounds + 1;
-  for (int round = 0; round < rules.marks && selector.round(&Moves::grow);) report(++round / rounds);
+  for (int round = 0; round < rules.marks && selector.round(&Moves::grow) > 0;) report(++round / rounds);
   const auto improve = [](const Moves& moves, const Fit& fit) { return moves.grow(moves.swap(fit)); };
-  for (int round = 0; round < swap_rounds && selector.round(improve);)
+  for (int round = 0; round < swap_rounds && selector.round(improve) > 0;)
     report((rules.marks + ++round) / rounds);
-  while (selector.round(&Moves::prune)) {
+  // Among many classes, each round leaves a few marks that have only just become spare.
+  constexpr int one_in = 20;
+  while (one_in * selector.round(&Moves::prune) >= examples.class_count) {
   }
   report(1);
   return selector.result();

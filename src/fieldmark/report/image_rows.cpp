@@ -1,7 +1,9 @@
 #include "fieldmark/report/image_rows.hpp"
 
+#include <array>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "fieldmark/data/text.hpp"
@@ -11,6 +13,9 @@ namespace fieldmark {
 namespace {
 
 using Cells = std::vector<std::string>;
+
+constexpr std::array coded_columns{"label", "split",       "subclass", "subclass_confidence",
+                                   "role",  "unsure_group"};
 
 /// As they read back from the file. Empty cells where the table lacks the column.
 Cells cells_of(const Table& table, std::string_view name) {
@@ -35,11 +40,19 @@ Json coded(const Cells& cells) {
   return {{"values", values}, {"codes", codes}};
 }
 
+Json short_hashes(const Table& images) {
+  Cells hashes = cells_of(images, "hash");
+  for (std::string& hash : hashes) hash = hash.substr(0, report_hash_digits);
+  return hashes;
+}
+
 }  // namespace
 
 Json image_columns(const Table& images, std::string_view root) {
-  Cells hashes = cells_of(images, "hash");
-  for (std::string& hash : hashes) hash = hash.substr(0, report_hash_digits);
+  // An object that grows copies all that it holds.
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(4 + coded_columns.size());
+  json["hash"] = short_hashes(images);
   Cells names = cells_of(images, "path");
   Cells folders(names.size());
   for (std::size_t row = 0; row < names.size(); ++row) {
@@ -47,12 +60,10 @@ Json image_columns(const Table& images, std::string_view root) {
     folders[row] = path.substr(0, path.rfind('/') + 1);
     names[row] = path.substr(folders[row].size());
   }
-  Json json{{"hash", hashes},
-            {"name", names},
-            {"data_row", cells_of(images, "data_row")},
-            {"folder", coded(folders)}};
-  for (const char* name : {"label", "split", "subclass", "subclass_confidence", "role", "unsure_group"})
-    json[name] = coded(cells_of(images, name));
+  json["name"] = std::exchange(names, {});
+  json["data_row"] = cells_of(images, "data_row");
+  json["folder"] = coded(std::exchange(folders, {}));
+  for (const char* name : coded_columns) json[name] = coded(cells_of(images, name));
   return json;
 }
 

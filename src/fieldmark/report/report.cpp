@@ -48,8 +48,12 @@ void shorten_hashes(Json& result, const Thumbnails& thumbnails, const Table& ima
 }
 
 Json assemble(const Path& folder, Json result, const Thumbnails& thumbnails, const Table& images) {
-  Json data{{"images", image_columns(images, result.at("data").value("root", ""))},
-            {"decisions", stored_decisions(folder)}};
+  // An object that grows copies all that it holds, and the images' rows may be most of the memory in use.
+  constexpr std::size_t keys = 8;
+  Json data = Json::object();
+  data.get_ref<Json::object_t&>().reserve(keys);
+  data["images"] = image_columns(images, result.at("data").value("root", ""));
+  data["decisions"] = stored_decisions(folder);
   hide_whereabouts(result);
   thin_maps(result);
   data["result"] = std::move(result);

@@ -12,6 +12,7 @@
 #include "fieldmark/store/run_folder.hpp"
 #include "fieldmark/study/inputs/leaks.hpp"
 #include "fieldmark/study/outputs.hpp"
+#include "fieldmark/study/sight.hpp"
 
 namespace fieldmark {
 namespace {
@@ -58,15 +59,17 @@ bool is_mostly_shared(const Table& earlier, const Dataset& dataset) {
 /// F.npy and F.rows.csv, since a run's two parts may cover different rows.
 void stage_view(RunUpdate& update, const View& view, const Dataset& dataset) {
   Table rows{.columns = {"hash"}};
-  for (const Item& item : dataset.items) rows.rows.push_back({item.hash});
-  write_npy(update.stage("views/" + view.name + ".npy"), view.vectors);
+  const bool is_whole = view.made_rows.empty();
+  for (const int row : is_whole ? all_rows(dataset.items.size()) : view.made_rows)
+    rows.rows.push_back({dataset.items[row].hash});
+  write_npy(update.stage("views/" + view.name + ".npy"),
+            is_whole ? view.vectors : SharedMatrix(take_rows(view.vectors, view.made_rows)));
   write_file(update.stage("views/" + view.name + ".rows.csv"), to_csv(rows));
 }
 
 /// The view in which subclasses were sought belongs to that part, and a view that no part uses goes. The
 /// user's own vectors are not copied. `kept` holds the parts that this job leaves alone.
-void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept, bool is_comparison) {
-  if (is_comparison && kept.contains("describe")) return;  // It may have used another encoder.
+void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept) {
   for (const std::string name : stored_views) {
     if (kept.contains("subclasses") && kept["subclasses"].at("view") == name) continue;
     const auto& view = name == "embedding" ? inputs.embedding : inputs.other_view;
@@ -76,6 +79,12 @@ void update_views(RunUpdate& update, const Inputs& inputs, const Json& kept, boo
       for (const char* ending : {".npy", ".rows.csv"}) update.discard("views/" + name + ending);
     }
   }
+}
+
+Columns columns_of(const std::vector<Part>& parts) {
+  Columns columns;
+  for (const Part& part : parts) columns.insert(part.columns.begin(), part.columns.end());
+  return columns;
 }
 
 }  // namespace
@@ -115,7 +124,6 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
   std::ranges::transform(parts, names.begin(), &Part::name);
   check_kept_parts(folder, names, inputs.dataset);  // Another job may have saved since this one began.
   const Json earlier = read_result(folder);
-  const Table earlier_images = parts.size() < 2 ? read_image_table(folder) : Table();
   Json result{
       {"format", format_version}, {"fieldmark", FIELDMARK_VERSION}, {"data", data_json(inputs, folder)}};
   for (const std::string name : part_names) {
@@ -132,19 +140,21 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
       earlier["data"].at("fingerprint") == result["data"]["fingerprint"]) {
     for (const char* key : {"individuals", "leaks"}) result["data"][key] = earlier["data"].at(key);
   }
-  update_views(update, inputs, result, parts.front().name == "compare");
+  if (!result.contains("describe") || std::ranges::any_of(parts, &Part::needs_views)) update_views(update, inputs, result);
 
-  Columns columns;
+  const auto is_kept = [&](const char* name) { return result.contains(name); };
+  const bool keeps_a_part = std::ranges::any_of(part_names, is_kept);
   for (const Part& part : parts) {
     result[part.name] = part.result;
     result[part.name]["fingerprint"] = Json(result["data"]["fingerprint"]);
-    columns.insert(part.columns.begin(), part.columns.end());
+    result[part.name].update(sight_of(part, inputs));
     for (const auto& [name, text] : part.texts) write_file(update.stage(name), text);
     for (const auto& [name, matrix] : part.matrices) write_npy(update.stage(name), matrix);
   }
   const Thumbnails thumbnails = make_thumbnails(result, inputs.dataset, read_thumbnails(folder), progress);
   write_file(update.stage("thumbnails.json"), to_text(thumbnails));
-  const Table images = image_table(inputs.dataset, columns, earlier_images);
+  const Table images = image_table(inputs.dataset, columns_of(parts),
+                                   keeps_a_part && parts.size() < 2 ? read_image_table(folder) : Table());
   write_file(update.stage("images.csv"), to_csv(images));
   write_file(update.stage("report.html"), render_report(folder, result, thumbnails, images));
   write_file(update.stage("result.json"), to_text(result, 1) + "\n");

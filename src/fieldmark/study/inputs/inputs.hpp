@@ -13,7 +13,6 @@
 namespace fieldmark {
 
 class ModelSession;
-struct ViewOptions;
 
 /// What the parts of a job work on. Row n of everything here is item n of the dataset.
 struct Inputs {
@@ -54,15 +53,5 @@ struct Inputs {
   /// The hashes of the first `limit` of `rows`, by which result.json names images.
   [[nodiscard]] Json hashes(std::span<const int> rows, std::size_t limit) const;
 };
-
-/// Which views a job cannot do without.
-struct Needs {
-  bool embedding = false;
-  const ViewOptions* subclasses = nullptr;  ///< Null if none are sought.
-};
-
-/// Reads, encodes or explains the views. With no images, and no `--features` that are the encoder's,
-/// `embedding` stays unset.
-Inputs load_inputs(Dataset dataset, const DataOptions& options, const Needs& needs, const Progress& progress);
 
 }  // namespace fieldmark

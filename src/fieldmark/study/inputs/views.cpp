@@ -80,18 +80,19 @@ View feature_view(Dataset& dataset, const DataOptions& options, const Progress& 
   const Path file = options.features;
   const std::int64_t rows = options.held_features ? options.held_features->rows() : count_npy_rows(file);
   if (rows != dataset.source_rows) {
-    const Path rows_file = Path(file).replace_extension(".rows.csv");
+    const Path rows_file = rows_file_of(file);
     throw Error("{} has {} rows, but {} has {}; --features needs a row for each row of the data{}",
                 file.string(), rows, dataset.source.string(), dataset.source_rows,
                 exists(rows_file) ? fmt::format(". Give {} as DATA", rows_file.string()) : "");
   }
-  View view{"features", options.held_features ? *options.held_features : map_npy(file),
+  View view{"features", options.held_features ? *options.held_features : read_npy(file),
             all_rows(dataset.source_rows)};
-  if (std::ssize(dataset.items) < dataset.source_rows) {
-    // Not in place, for which the user's vectors would first have to be copied whole.
+  if (options.held_features && std::ssize(dataset.items) < dataset.source_rows) {
+    // Not in place, for which the caller's array would first have to be copied whole.
     view.source_rows = source_rows_of(dataset);
     view.vectors = take_rows(view.vectors, view.source_rows);
   }
+  view.align_with(dataset);
   hash_with_vectors(dataset.items, view.vectors, progress);
   return view;
 }

@@ -66,11 +66,8 @@ class Performer {
   virtual ~Performer() = default;
 
   /// The answer to a task, which may be asked again. An exception stops the job with its message.
+  /// Each of the worker's threads calls it at once, with a `thread_count()` of 1.
   virtual std::string perform(std::string_view task) = 0;
-
-  /// If so, each of the worker's threads calls `perform` at once, with a `thread_count()` of 1. If not, one
-  /// task at a time has them all.
-  [[nodiscard]] virtual bool is_reentrant() const { return true; }
 };
 
 /// An object of the caller's that can be sent to workers, where `Revivers` brings it back.

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "fieldmark/base/blocks.hpp"
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/parcel.hpp"
 #include "fieldmark/base/tally.hpp"
@@ -102,9 +103,7 @@ class ImagePerformer : public Performer {
     const Rows rows = all_rows(files.size());
     ParcelWriter answer;
     answer.value(batch_size);
-    for (std::span<const int> left = rows; !left.empty();) {
-      const auto batch = left.first(std::min<std::size_t>(batch_size, left.size()));
-      left = left.subspan(batch.size());
+    for (const std::span<const int> batch : blocks_of(rows, batch_size)) {
       for (const PassedImage& image : pass_batch(pass, batch, *tower_))
         answer.text(image.reason).text(image.vector).text(image.regions);
     }
@@ -131,8 +130,7 @@ EncoderOrder unpack_order(std::string_view setup) {
   }
   return {EncoderIdentity{std::string(reader.text()), std::string(reader.text()), reader.value<Precision>(),
                           std::string(reader.text())},
-          std::string(reader.text()),
-          std::string(reader.text())};
+          std::string(reader.text()), std::string(reader.text())};
 }
 
 }  // namespace

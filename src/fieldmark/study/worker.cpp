@@ -30,16 +30,13 @@ std::unique_ptr<Performer> start_performer(const OpenedSetup& opened, const Revi
 
 }  // namespace
 
-WorkerSession::WorkerSession(std::string_view sent, int threads, const Revivers& revivers)
-    : threads_(threads) {
+WorkerSession::WorkerSession(std::string_view sent, int threads, const Revivers& revivers) {
   with_threads(threads, [&] { performer_ = start_performer(open_setup(sent), revivers); });
 }
 
 std::string WorkerSession::perform(std::string_view task) {
-  const bool is_reentrant = performer_->is_reentrant();
-  const auto turn = is_reentrant ? std::unique_lock<std::mutex>() : std::unique_lock(turn_);
   std::string answer;
-  with_threads(is_reentrant ? 1 : threads_, [&] { answer = performer_->perform(task); });
+  with_threads(1, [&] { answer = performer_->perform(task); });
   return answer;
 }
 

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -28,9 +27,7 @@ class WorkerSession {
   std::string perform(std::string_view task);
 
  private:
-  int threads_;
   std::unique_ptr<Performer> performer_;
-  std::mutex turn_;
 };
 
 }  // namespace fieldmark

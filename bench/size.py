@@ -19,8 +19,8 @@ PYTHON = ROOT / ".venv/bin/python"
 TINY = {"encoder": ROOT / "tests/fixtures/tiny-siglip"}
 COLUMNS = ["Command", "Input", "Seconds", "Peak GB", "Python: seconds", "Peak GB", "Python's call ÷ command"]
 CLASSES = 5
-USUAL_PER_CLASS = 100
-DEMO_CLASSES, DEMO_PER_CLASS = 6, 48
+USUAL_PER_CLASS = 60
+DEMO_CLASSES, DEMO_PER_CLASS = 6, 24
 
 
 class Job(NamedTuple):
@@ -32,6 +32,7 @@ class Job(NamedTuple):
     output: str = ""
     options: Mapping[str, object] = TINY
     cache: str = ""  # Jobs that name the same one share it. With no name, it starts empty.
+    in_python: bool = True  # The longest jobs are timed only in the shell.
 
 
 def at_size(store: Path, times: int) -> list[Job]:
@@ -75,10 +76,10 @@ def extremes(store: Path) -> list[Job]:
 
     return [
         on_images("60 photos of 12 megapixels", 3, 20, (4000, 3000)),
-        on_images("100,000 small files in 10 classes", 10, 10_000, (32, 32)),
-        on_images("1,000 classes of 12 images", 1000, 12, (32, 32)),
+        on_images("100,000 small files in 10 classes", 10, 10_000, (32, 32))._replace(in_python=False),
+        on_images("1,000 classes of 12 images", 1000, 12, (32, 32))._replace(in_python=False),
         on_vectors("One class of 100,000 vectors", 100_000, 768, 1),
-        on_vectors("10 classes, a million vectors", 1_000_000, 256, 10),
+        on_vectors("10 classes, a million vectors", 1_000_000, 256, 10)._replace(in_python=False),
     ]
 
 
@@ -119,6 +120,8 @@ def row(bench: Bench, job: Job) -> list[str]:
     options = {**job.options, **({"output": job.output} if job.output else {})}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
     in_shell = measure_in(shell, job, [COMMAND, job.command, *job.inputs, *flags], bench)
+    if not job.in_python:
+        return [*names, *cost_cells(in_shell), "", "", ""]
     call, clock = json.dumps([job.command, job.inputs, options], default=str), bench.work / "seconds.txt"
     in_python = measure_in(python, job, [PYTHON, "-P", ROOT / "bench/size_call.py", clock, call], bench)
     ratio = float(clock.read_text()) / in_shell.seconds

@@ -41,7 +41,7 @@ std::vector<ExampleBatch> batches_of(Eigen::Index examples, Eigen::Index classes
   const Eigen::Index size = std::max(usual_logits / classes, fewest_examples);
   std::vector<ExampleBatch> batches((examples + size - 1) / size);
   for (int number = 0; number < std::ssize(batches); ++number)
-    batches[number] = {number, number * size, std::min(size, examples - number * size)};
+    batches[number] = {number * size, std::min(size, examples - number * size)};
   return batches;
 }
 

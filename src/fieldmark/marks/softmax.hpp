@@ -11,7 +11,6 @@ namespace fieldmark {
 
 /// Consecutive examples whose logits are few enough to stay in the processor's cache.
 struct ExampleBatch {
-  int number = 0;
   Eigen::Index first = 0;
   Eigen::Index count = 0;
 };

@@ -71,13 +71,13 @@ std::string to_text(const ClassifierFile& classifier) {
 }
 
 ClassifierFile read_classifier(const Path& file) {
-  const RunReading reading(is_directory(file) ? file : file.parent_path());
-  if (is_directory(file)) {
-    if (exists(file / "classifier.json")) return read_classifier(file / "classifier.json");
+  const bool is_run = is_directory(file);
+  const RunReading reading(is_run ? file : file.parent_path());
+  const Path named = is_run ? file / "classifier.json" : file;
+  if (is_run && !exists(named))
     throw Error("{} has no classifier.json; make one with fieldmark run or fieldmark describe",
                 file.string());
-  }
-  return parse_classifier(read_file(file), file);
+  return parse_classifier(read_file(named), named);
 }
 
 ClassifierFile parse_classifier(std::string_view text, const Path& file) {
@@ -96,6 +96,8 @@ ClassifierFile parse_classifier(std::string_view text, const Path& file) {
       for (const Json& mark : entry.at("marks")) marked.marks.push_back(parse_mark(mark, file));
     }
     if (read.classes.size() < 2) throw Error("{} has fewer than two classes", file.string());
+    if (read.appearance.centres.rows() != std::ssize(read.classes))
+      throw Error("{} needs an appearance for each of its classes", file.string());
     return read;
   });
 }

@@ -10,7 +10,9 @@
 namespace fieldmark {
 
 PointSource PointSource::of(const MatrixView& points) {
-  return {points.rows(), [&points](std::span<const int> rows) { return take_rows(points, rows); }};
+  const Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> values(points.data(), points.rows(), points.cols(),
+                                                                 Eigen::OuterStride<>(points.outerStride()));
+  return {points.rows(), [values](std::span<const int> rows) { return take_rows(values, rows); }};
 }
 
 std::vector<Rows> rows_by_individual(std::span<const int> rows, std::span<const int> individuals) {

@@ -1,6 +1,7 @@
 #include "fieldmark/study/inputs/leaks.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "fieldmark/base/parallel.hpp"
@@ -47,6 +48,21 @@ bool is_copy(const Item& first, const Item& second, const Inputs& inputs) {
   return has_encoded_vectors ? pixels_agree(first, second) : is_nearly_identical(first, second);
 }
 
+/// A long video can be one individual. Its frames are listed in order, so among many candidates an even
+/// sample shows where to look.
+int nearest_to(int row, const Rows& candidates, const MatrixView& vectors) {
+  constexpr std::ptrdiff_t most_sampled = 1000;
+  const auto nearest_place = [&](std::ptrdiff_t first, std::ptrdiff_t end, std::ptrdiff_t stride) {
+    std::pair best(std::numeric_limits<float>::infinity(), first);
+    for (std::ptrdiff_t place = first; place < std::min(end, std::ssize(candidates)); place += stride)
+      best = std::min(best, {(vectors.row(candidates[place]) - vectors.row(row)).squaredNorm(), place});
+    return best.second;
+  };
+  const std::ptrdiff_t stride = 1 + std::ssize(candidates) / most_sampled;
+  const std::ptrdiff_t rough = nearest_place(0, std::ssize(candidates), stride);
+  return candidates[nearest_place(std::max<std::ptrdiff_t>(rough - stride + 1, 0), rough + stride, 1)];
+}
+
 /// The one of `candidates` that is the same individual as `row`, or a near-copy of it; -1 if none is.
 int twin_of(int row, const Rows& candidates, const Inputs& inputs) {
   const std::vector<int>& given = inputs.given_individuals;
@@ -55,13 +71,11 @@ int twin_of(int row, const Rows& candidates, const Inputs& inputs) {
     if (same != candidates.end()) return *same;
   }
   const MatrixView vectors = inputs.copy_vectors();
-  // A long video can be one individual. Its frames are listed in order, so a twin is among the rows around.
-  constexpr std::ptrdiff_t reach = 1000;
-  const auto place = std::ranges::lower_bound(candidates, row);
-  const std::span around(place - std::min(reach, place - candidates.begin()),
-                         place + std::min(reach, candidates.end() - place));
-  const int nearest = std::ranges::min(
-      around, {}, [&](int other) { return (vectors.row(other) - vectors.row(row)).squaredNorm(); });
+  const auto& items = inputs.dataset.items;
+  const auto equal =
+      std::ranges::find_if(candidates, [&](int other) { return items[other].hash == items[row].hash; });
+  if (equal != candidates.end()) return *equal;
+  const int nearest = nearest_to(row, candidates, vectors);
   return is_copy(inputs.dataset.items[row], inputs.dataset.items[nearest], inputs) ? nearest : -1;
 }
 

@@ -22,7 +22,13 @@ def rows_of(report: Path) -> Iterator[list[object]]:
 def tables(bench: Bench) -> Iterator[str]:
     reports = bench.work / "command.xml", bench.work / "cache.xml"
     commands = (
-        [ROOT / ".venv/bin/pytest", "--quiet", "tests/cli/test_faults.py", f"--junitxml={reports[0]}"],
+        [
+            ROOT / ".venv/bin/pytest",
+            "--quiet",
+            "--override-ini=junit_family=xunit1",
+            "tests/cli/test_faults.py",
+            f"--junitxml={reports[0]}",
+        ],
         [
             ROOT / "build/release/tests/encoder_tests",
             "--gtest_filter=Caching.*",

@@ -212,6 +212,15 @@ def test_a_damaged_cache_under_two_jobs(sets, tmp_path, some, monkeypatch, kind)
         assert state(outs[0]) == state(outs[1]) == state(outs[2])
 
 
+def test_another_programs_database_is_not_emptied(sets, out, tmp_path, monkeypatch):
+    monkeypatch.setenv("FIELDMARK_CACHE", str(tmp_path))
+    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as other:
+        other.executescript("CREATE TABLE entries (day); CREATE TABLE notes AS SELECT 'mine'")
+    assert "another program's database" in failure(*job_on(sets, "first", "embed", out))
+    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as other:
+        assert other.execute("SELECT * FROM notes").fetchall() == [("mine",)]
+
+
 def test_jobs_side_by_side(sets, out, tmp_path, some, monkeypatch):
     """On a new cache: two parts into one run, and two sets of vectors into one file."""
     monkeypatch.setenv("FIELDMARK_CACHE", str(tmp_path / "cache"))

@@ -73,6 +73,7 @@ TEST_F(Caching, AFileOfSomethingElseIsStartedAgainOnceAmongThreads) {
   int notes = 0;
   for (auto& job : jobs) notes += job.get();
   EXPECT_EQ(notes, 1);
+  EXPECT_EQ(read_file(folder / "cache.sqlite.damaged"), std::string(5000, 'x'));
   EXPECT_EQ(use(), 0);
 }
 

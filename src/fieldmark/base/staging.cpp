@@ -1,6 +1,9 @@
 #include "fieldmark/base/staging.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <set>
 #include <sstream>
 
@@ -37,6 +40,22 @@ bool leads_out_of(const Path& folder, const Path& file) {
   return std::ranges::mismatch(real, weakly_canonical(absolute(file).parent_path())).in1 != real.end();
 }
 
+/// A folder that may be written but not listed cannot be opened for this.
+void sync_folder(const Path& folder) {
+  if (access(folder.c_str(), R_OK) == 0) Descriptor(folder, Use::read).sync();
+}
+
+void require_writable(const Path& folder) {
+  if (access(folder.c_str(), W_OK | X_OK) != 0)
+    throw fs::filesystem_error("", std::error_code(errno, std::generic_category()));
+}
+
+/// So that whoever may write to `folder` can clear away `path`. Only its maker can do this, and needs to.
+void share_like(const Path& folder, const Path& path) {
+  std::error_code ignored;
+  permissions(path, status(folder).permissions() | fs::perms::owner_all, ignored);
+}
+
 void writing(const Path& file, const auto& action) {
   try {
     action();
@@ -53,12 +72,18 @@ Staging::Staging(const Path& output)
       hidden_(hidden_folder(output)) {
   writing(output_, [&] {
     create_directories(folder_);
-    take_turn();
-    if (is_committing(output_)) {
-      read_plan();
-      follow_plan();
+    try {
+      take_turn();
+      if (is_committing(output_)) {
+        read_plan();
+        follow_plan();
+      }
+      clear();
+    } catch (const fs::filesystem_error& failure) {
+      if (failure.code() != std::errc::permission_denied || !is_there(hidden_)) throw;
+      throw Error("cannot write {}: another user's job has left {}, which that user must delete",
+                  output_.string(), hidden_.string());
     }
-    clear();
   });
 }
 
@@ -83,8 +108,9 @@ void Staging::take_turn() {
     lock_.reset();
     if (is_symlink(hidden_)) throw Error("{} is a link, and is not followed; delete it", hidden_.string());
     try {
-      create_directory(hidden_);
+      if (create_directory(hidden_)) share_like(folder_, hidden_);
       lock_.emplace(hidden_ / lock_name, Use::write).lock(Descriptor::Lock::exclusive);
+      share_like(folder_, hidden_ / lock_name);
     } catch (const fs::filesystem_error& failure) {
       const bool vanished =
           failure.code() == std::errc::no_such_file_or_directory || failure.code() == std::errc::file_exists;
@@ -106,6 +132,9 @@ void Staging::clear() const {
 Path Staging::stage() { return stage(output_.filename()); }
 
 Path Staging::stage(const Path& name) {
+  writing(output_, [&] {
+    if (create_directory(hidden_ / new_name)) share_like(folder_, hidden_ / new_name);
+  });
   changes_.insert(name == output_.filename() ? changes_.begin() : changes_.end(), {name});
   return hidden_ / new_name / name;
 }
@@ -135,8 +164,10 @@ void Staging::prepare(const Change& change) const {
   const Path staged = hidden_ / new_name / change.name;
   if (is_folder(folder_ / change.name) && !is_folder(staged))
     throw fs::filesystem_error("", std::make_error_code(std::errc::is_a_directory));
-  if (change.deletes) return;
   create_directories((folder_ / change.name).parent_path());
+  require_writable((folder_ / change.name).parent_path());
+  if (is_folder(folder_ / change.name)) require_writable(folder_ / change.name);
+  if (change.deletes) return;
   // A folder may hold so many files that a wait for each would take minutes.
   const Descriptor written(staged, Use::read);
   is_folder(staged) ? written.sync_disk() : written.sync();
@@ -155,7 +186,7 @@ void Staging::write_plan() const {
   written.write(plan);
   written.sync();
   written.close();
-  for (const Path& folder : folders) Descriptor(folder, Use::read).sync();
+  for (const Path& folder : folders) sync_folder(folder);
   rename(draft, hidden_ / plan_name);
   Descriptor(hidden_, Use::read).sync();
 }
@@ -193,7 +224,7 @@ void Staging::move_in() {
       folders.insert((folder_ / change.name).parent_path());
     }
   }
-  for (const Path& folder : folders) Descriptor(folder, Use::read).sync();
+  for (const Path& folder : folders) sync_folder(folder);
   changes_.clear();
 }
 

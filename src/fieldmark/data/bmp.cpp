@@ -13,6 +13,7 @@ using vips::VImage;
 
 // Offsets in the file. The OS/2 form of the header is 12 bytes long and has 16-bit sides.
 constexpr std::size_t file_size_at = 2;
+constexpr std::size_t pixels_start_at = 10;
 constexpr std::size_t header_size_at = 14;
 constexpr std::size_t sides_at = 18;
 constexpr std::uint32_t os2_header_size = 12;
@@ -60,8 +61,10 @@ BmpHeader read_bmp_header(std::string_view bytes) {
 }
 
 VImage load_bmp(std::string_view bytes) {
-  // gdk-pixbuf does not report missing rows.
-  if (field<std::uint32_t>(bytes, file_size_at) > bytes.size()) throw vips::VError("cut short");
+  // gdk-pixbuf does not report missing rows, and allocates all that is said to come before the pixels.
+  for (const std::size_t offset : {file_size_at, pixels_start_at}) {
+    if (field<std::uint32_t>(bytes, offset) > bytes.size()) throw vips::VError("cut short");
+  }
   const std::unique_ptr<GdkPixbufLoader, decltype(&g_object_unref)> loader(
       gdk_pixbuf_loader_new_with_type("bmp", nullptr), g_object_unref);
   if (!loader) throw vips::VError("no loader");

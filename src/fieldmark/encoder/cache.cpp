@@ -3,8 +3,6 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <chrono>
 #include <thread>
 
@@ -22,13 +20,13 @@ class DamagedCache : public Error {
   using Error::Error;
 };
 
-/// The statements are fixed and the values small, so only damage can make one wrong or too large. A damaged
-/// header may also say that the file is only for reading.
-bool shows_damage(int status, const Path& file) {
-  constexpr std::array signs{SQLITE_CORRUPT,    SQLITE_NOTADB,   SQLITE_ERROR,
-                             SQLITE_CONSTRAINT, SQLITE_MISMATCH, SQLITE_TOOBIG};
-  return std::ranges::count(signs, status) > 0 ||
-         (status == SQLITE_READONLY && access(file.c_str(), W_OK) == 0);
+/// The statements are fixed, so only a changed schema can make one wrong. A damaged header may also say that
+/// the file is only for reading.
+bool shows_damage(int status, sqlite3* database, const Path& file) {
+  if (status != SQLITE_READONLY)
+    return status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR;
+  return sqlite3_db_readonly(database, "main") == 1 && access(file.c_str(), W_OK) == 0 &&
+         access(file.parent_path().c_str(), W_OK) == 0;
 }
 
 /// SQLite does not notice damage inside a value, and a damaged vector would be a wrong result.
@@ -92,6 +90,17 @@ void Cache::open() {
 
 /// SQLite's own way, which unlike deleting the file is safe while other jobs have it open.
 void Cache::empty() {
+  // A row comes only from a sound database with a table that is not ours. The callback then ends the query.
+  const int status = sqlite3_exec(
+      database_.get(),
+      "SELECT 1 FROM sqlite_master, pragma_quick_check WHERE type = 'table' AND name != 'entries' AND "
+      "quick_check = 'ok'",
+      [](void*, int, char**, char**) { return 1; }, nullptr, nullptr);
+  if (status == SQLITE_ABORT)
+    throw Error("{} is another program's database. Set FIELDMARK_CACHE to another folder", file_.string());
+  // It may never have been a cache.
+  if (status == SQLITE_NOTADB)
+    copy_file(file_, file_.string() + ".damaged", std::filesystem::copy_options::overwrite_existing);
   check(sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr));
   execute("VACUUM");
   has_news_ = true;
@@ -129,7 +138,7 @@ void Cache::check(int status) const {
   if (file_.empty())
     throw Error("cannot keep vectors in a temporary file: {}. Set TMPDIR", sqlite3_errstr(status));
   const auto cause = fmt::format("cannot use the cache {}: {}", file_.string(), sqlite3_errstr(status));
-  if (shows_damage(status, file_))
+  if (shows_damage(status, database_.get(), file_))
     throw DamagedCache("{}. Delete its folder: it holds only what can be computed again", cause);
   throw Error("{}. Set FIELDMARK_CACHE to a folder that can be written, on a disk with room", cause);
 }

@@ -1,6 +1,10 @@
 #include "fieldmark/store/run_folder.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/store/writable.hpp"
@@ -26,6 +30,28 @@ bool is_empty_but_for_decisions(const Path& folder) {
   });
 }
 
+/// Whether a commit whose lock can be taken is sure to be a dead job's, and may be finished.
+bool can_lock(const Path& file) {
+  try {
+    static_cast<void>(Descriptor(file, Descriptor::Use::write).try_lock());
+    return true;
+  } catch (const std::filesystem::filesystem_error&) {
+    return false;
+  }
+}
+
+void await_commit(const Path& result) {
+  constexpr int patience_ms = 5000;
+  for (int waited = 0; Staging::is_committing(result); waited += 10) {
+    if (waited >= patience_ms) {
+      throw Error(
+          "it cannot be locked or written here. If no job is saving it, delete the hidden .partial "
+          "folder in it, and run the job again");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
 /// Not even a hidden file is made in a folder that is refused.
 Path checked_result_file(const Path& folder) {
   check_run_folder(folder);
@@ -35,8 +61,11 @@ Path checked_result_file(const Path& folder) {
 }  // namespace
 
 void check_run_folder(const Path& folder) {
-  // In this order, since another job may be making the empty folder a run.
-  if (exists(folder) && !(is_directory(folder) && (is_empty_but_for_decisions(folder) || is_run(folder)))) {
+  const auto is_ours = [&] {
+    if (is_run(folder) || is_empty_but_for_decisions(folder)) return true;
+    return is_run(folder);  // Another job may just have made the empty folder one.
+  };
+  if (exists(folder) && !(is_directory(folder) && is_ours())) {
     throw Error("{} exists and is not a fieldmark run; choose a new or empty folder", folder.string());
   }
   if (is_run(folder)) read_result(folder);
@@ -92,14 +121,14 @@ RunReading::RunReading(const Path& folder) {
   const Path result = folder / "result.json";
   if (std::error_code absent; !exists(result, absent)) return;
   while (true) {
-    lock_.emplace(folder / ".", Descriptor::Use::read).lock(Descriptor::Lock::shared);
+    if (const Path opened = folder / "."; access(opened.c_str(), R_OK) == 0)
+      lock_.emplace(opened, Descriptor::Use::read).lock(Descriptor::Lock::shared);
     if (!Staging::is_committing(result)) return;
     lock_.reset();
     try {
-      const Staging finished(result);
+      can_lock(result) ? static_cast<void>(Staging(result)) : await_commit(result);
     } catch (const Error& failure) {
-      throw Error("a job was stopped while it saved {}, and that cannot be finished: {}", folder.string(),
-                  failure.what());
+      throw Error("{} is partly saved, and that cannot be finished: {}", folder.string(), failure.what());
     }
   }
 }

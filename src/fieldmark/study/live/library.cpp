@@ -160,7 +160,9 @@ Json RunLibrary::open(const std::string& run) {
 }
 
 std::string RunLibrary::file(const std::string& run, const std::string& name) {
-  const auto files = text_files(state_->folder_of(run));
+  const Path folder = state_->folder_of(run);
+  const RunReading reading(folder);
+  const auto files = text_files(folder);
   if (!files.contains(name)) throw NotFound("this run has no file named \"{}\" to show", name);
   return read_file(files.at(name));
 }

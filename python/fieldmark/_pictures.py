@@ -26,13 +26,20 @@ def pictures_of(image: object) -> Pictures:
         return bytes(image)
     if "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
         return _from_pillow(image)
+    if isinstance(image, tuple) and len(image) == 2:
+        raise TypeError("the data holds pairs; give the images as the data, and the labels as labels=...")
     if not hasattr(image, "__array__"):
         raise TypeError(f"an image must be a Pillow image, an array or bytes, not {image!r:.60}")
-    return stack_of(np.asarray(image)[np.newaxis])
+    return _stack(np.asarray(image)[np.newaxis])
 
 
-def stack_of(images: NDArray[Any]) -> NDArray[Any]:
-    """Images along the first axis, grey or with their channels first or last."""
+def stacks_of(images: NDArray[Any]) -> list[Pictures]:
+    """Images along the first axis. Where the values tell how they are meant, each image speaks for itself."""
+    return [_stack(images)] if images.dtype == np.uint8 else [_stack(image[np.newaxis]) for image in images]
+
+
+def _stack(images: NDArray[Any]) -> NDArray[Any]:
+    """Grey, or with the channels first or last."""
     shape = images.shape[1:]
     if images.ndim == 3:
         images = images[..., np.newaxis]
@@ -50,7 +57,7 @@ def _as_samples(images: NDArray[Any]) -> NDArray[Any]:
     if images.dtype.kind == "u" and images.dtype.itemsize <= 2:
         return images.astype(images.dtype.newbyteorder("="), copy=False)
     if images.dtype.kind == "b":
-        return images * np.uint8(255)
+        return np.asarray(images * np.uint8(255))
     if images.size and images.min() >= 0 and (images.dtype.kind == "f") * 1.5 < images.max() <= 255:
         return np.asarray(images.round() if images.dtype.kind == "f" else images, np.uint8)
     return images.astype(np.float32, copy=False)
@@ -61,12 +68,22 @@ def _from_pillow(image: Any) -> Pictures:
 
     # A file that Pillow has only opened is decoded on every thread, and never held as pixels.
     is_untouched = getattr(image, "tile", None) and not image.decoderconfig and image.tell() == 0
-    if is_untouched and image.format in ("JPEG", "PNG") and image.filename and Path(image.filename).is_file():
-        return Path(image.filename).read_bytes()
+    if (
+        is_untouched
+        and image.format in ("JPEG", "PNG")
+        and image.filename
+        and image.fp
+        and not image.fp.closed
+    ):
+        place = image.fp.tell()
+        image.fp.seek(0)
+        file = bytes(image.fp.read())
+        image.fp.seek(place)
+        return file
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
     if not image.mode.startswith(("I", "F")) and (
         image.mode not in ("L", "RGB") or image.has_transparency_data
     ):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    return stack_of(np.asarray(image)[np.newaxis])
+    return _stack(np.asarray(image)[np.newaxis])

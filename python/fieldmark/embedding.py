@@ -50,7 +50,8 @@ class Embedding:
         )
 
     def _repr_html_(self) -> str:
-        return f"<p>{repr(self)[1:-1]}</p>{self.rows.to_html(max_rows=10)}"
+        page = f"<p>{repr(self)[1:-1]}</p>{self.rows.to_html(max_rows=10)}"
+        return page.encode(errors="replace").decode()  # A file's name may not be UTF-8.
 
 
 @with_options("embed")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import warnings
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from fieldmark import _core
-from fieldmark._data import Data, Held, held_of, is_frame, is_path, label_texts
+from fieldmark._data import Data, Held, images_alone, is_frame, is_path, label_texts
 from fieldmark._signatures import with_options
 from fieldmark._tables import records_frame
 from fieldmark.errors import UsageError
@@ -82,7 +83,8 @@ class FieldMarkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         options = self.get_params(deep=False)
         held = self._held(X, None, options)
         keywords = {name: options[name] for name in ("device", "scheduler", "threads", "quiet")}
-        if options["encoder"] != _DEFAULTS["encoder"]:
+        # A folder may have been named from another working folder, and the classifier knows where it was.
+        if not is_path(options["encoder"]) or Path(options["encoder"]).is_dir():
             keywords["encoder"] = options["encoder"]
         found = _core.probabilities(
             self.classifier_, held if held.vectors is None else held.vectors, keywords
@@ -102,14 +104,13 @@ class FieldMarkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise UsageError(
                 "X must have an entry for each image; fieldmark.describe takes a folder or a CSV file"
             )
-        if is_frame(images):
-            if (column := options.pop("path_column")) not in (None, ""):
-                images = images[[column, *filter(None, [options["individual"]])]].rename(
-                    columns={column: "path"}
-                )
-            # y is the label and every row is for training, whatever else the frame holds.
-            images = images.drop(columns=[name for name in images if str(name).lower() in ("label", "split")])
-        return held_of(images, labels, options)
+        column = options.pop("path_column")
+        if is_frame(images) and all(kind.kind in "iuf" for kind in images.dtypes):
+            images = images.to_numpy()
+        elif is_frame(images) and column:
+            needed = [column, options["individual"]] if labels and options["individual"] else [column]
+            images = images[needed].rename(columns={column: "image"})
+        return images_alone(images, labels)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -128,6 +128,7 @@ def _into(output: FilePath | None, job: Callable[[FilePath], None], options: Map
     if output is None:
         with ExitStack() as undo:
             result = _into(undo.enter_context(TemporaryDirectory(prefix="fieldmark-")), job, options)
+            result.is_temporary = True
             weakref.finalize(result, undo.pop_all().close)
         return result
     if not isinstance(output, str | os.PathLike):

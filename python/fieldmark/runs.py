@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fieldmark import _core
-from fieldmark._data import Data, FilePath, Held, held_of, is_path
+from fieldmark._data import Data, FilePath, Held, images_alone, is_path
 from fieldmark._signatures import with_options
 from fieldmark._tables import frame_of, records_frame
 from fieldmark.errors import Error, UsageError
@@ -34,6 +34,7 @@ class Run:
 
     def __init__(self, folder: FilePath, *, encoder: object = None) -> None:
         self.folder = Path(folder).absolute()
+        self.is_temporary = False
         self._text = _core.read_result(folder)
         self._stamp = self._current_stamp()
         self._encoder = None if is_path(encoder) else encoder
@@ -123,7 +124,8 @@ class Run:
     ) -> pd.DataFrame:
         """Classifies images with the marks, and says why. The index is each image's place among those given.
 
-        `images` is a file or a folder, a list of those, or images in memory as for `run`.
+        `images` is a file or a folder, a list of those, or images in memory as for `run`. Of a frame with
+        several columns of images, give the one that is meant.
         """
         keywords: dict[str, Any] = {"encoder": self._encoder, **options}
         columns, places = _core.predict(self._file(""), _unlabelled(images), output or "", keywords)
@@ -143,7 +145,8 @@ class Run:
             columns = _core.read_table(file)
             start = file.parent.resolve()
         if "path" in columns:
-            columns["path"] = [path and os.path.normpath(start / path) for path in columns["path"]]
+            root = self.folder / self.result["data"]["root"]
+            columns["path"] = [path and _absolute(path, start, root) for path in columns["path"]]
         return frame_of(columns)
 
     def report(self) -> Path:
@@ -159,6 +162,11 @@ class Run:
         with TemporaryDirectory(prefix=".fieldmark-", dir=target.parent) as aside:
             Path(shutil.copytree(self._file(""), Path(aside, "run"), symlinks=True)).rename(target)
         return Run(target, encoder=self._encoder)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.is_temporary:
+            raise TypeError("a run in a temporary folder cannot be pickled; give an output, or use save")
+        return vars(self)
 
     def __repr__(self) -> str:
         """What the command prints."""
@@ -196,12 +204,18 @@ def load(folder: FilePath, *, encoder: object = None) -> Run:
     return Run(folder, encoder=encoder)
 
 
+def _absolute(path: str, start: Path, root: Path) -> str:
+    """A file that could not be read keeps the path that the data gave it."""
+    is_found = (start / path).exists() or (start / path.partition("#")[0]).is_file()
+    return os.path.normpath((start if is_found else root) / path)
+
+
 def _unlabelled(images: Any) -> list[FilePath] | Held:
     if is_path(images) or hasattr(images, "getbands"):
         images = [images]
     if isinstance(images, list | tuple) and images and all(map(is_path, images)):
         return list(images)
-    held = held_of(images, None, {})
+    held = images_alone(images)
     if held.vectors is not None:
         raise UsageError("the images are a 2-D array; put a single grey image into a list")
     return held

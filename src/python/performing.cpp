@@ -2,6 +2,9 @@
 #include <chrono>
 #include <future>
 #include <mutex>
+#include <optional>
+#include <set>
+#include <thread>
 #include <utility>
 
 #include "cli/terminal.hpp"
@@ -60,6 +63,53 @@ class Screen {
   std::string waiting_;
 };
 
+/// Python ends a daemon thread where it next takes the GIL, which inside C++ would abort the process. So at
+/// exit the jobs are stopped first. The GIL guards this.
+class RunningJob {
+ public:
+  RunningJob() {
+    if (is_unwanted()) throw_exit();
+    if (!std::exchange(all().is_watched, true))
+      nb::module_::import_("atexit").attr("register")(nb::cpp_function(stop_all));
+    all().stops.insert(&stop);
+  }
+  RunningJob(const RunningJob&) = delete;
+  RunningJob& operator=(const RunningJob&) = delete;
+  ~RunningJob() { all().stops.erase(&stop); }
+
+  /// Whether another thread is ending the process.
+  static bool is_unwanted() { return all().closer && all().closer != std::this_thread::get_id(); }
+
+  /// Ends the calling thread without a word.
+  [[noreturn]] static void throw_exit() {
+    PyErr_SetNone(PyExc_SystemExit);
+    throw nb::python_error();
+  }
+
+  std::stop_source stop;
+
+ private:
+  struct All {
+    std::set<std::stop_source*> stops;
+    std::optional<std::thread::id> closer;
+    bool is_watched = false;
+  };
+
+  static All& all() {
+    static All jobs;
+    return jobs;
+  }
+
+  static void stop_all() {
+    all().closer = std::this_thread::get_id();
+    for (std::stop_source* each : all().stops) each->request_stop();
+    while (!all().stops.empty()) {
+      const nb::gil_scoped_release release;
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  }
+};
+
 /// The job borrows its caller's memory, so however the wait ends, the job has ended first.
 void wait_for(const std::future<void>& job, std::stop_source& stop, Screen& screen) {
   const auto is_done = [&] {
@@ -84,7 +134,8 @@ void wait_for(const std::future<void>& job, std::stop_source& stop, Screen& scre
 
 void Call::perform(const std::function<void(const Progress&)>& job) const {
   Screen screen;
-  std::stop_source stop;
+  RunningJob running;
+  std::stop_source& stop = running.stop;
   const auto work = [&, is_interactive = screen.is_interactive()] {
     const Progress shown = text_progress([&](std::string_view text) { screen.write(text); }, is_interactive);
     const auto check = [&] {
@@ -102,6 +153,7 @@ void Call::perform(const std::function<void(const Progress&)>& job) const {
   };
   std::future<void> done = std::async(std::launch::async, work);
   wait_for(done, stop, screen);
+  if (RunningJob::is_unwanted()) RunningJob::throw_exit();
   screen.show();
   try {
     done.get();

@@ -160,3 +160,12 @@ def test_links_never_replace_a_persons_work(run, data, table, tmp_path, out):
     (out / "a/0.png").unlink()
     (out / "a/0.png").write_text("mine")
     assert "has changed since" in failure(*export, out)
+
+
+def test_spellings_that_an_earlier_release_kept_apart_stay_apart(tmp_path, table):
+    run = run_on(tmp_path, ["cat"] * 70 + ["dog"] * 30)
+    wide = "\uff43\uff41\uff54"
+    for file in (run / "images.csv", tmp_path / "data/list.csv"):
+        file.write_text(file.read_text(encoding="utf-8").replace(",dog", f",{wide}"), encoding="utf-8")
+    fieldmark("export", run, "-o", table)
+    assert [row["machine_label"] for row in read_csv(table)] == ["cat-1"] * 40 + ["cat-2"] * 30 + [wide] * 30

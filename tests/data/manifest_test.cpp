@@ -106,6 +106,7 @@ TEST_F(Manifest, ALastRowOfTotalsIsNoClass) {
   const Dataset dataset = read("label,mass\na,１２\nb,3\nTotal:,15\n", numeric);
   EXPECT_THAT(skipped(dataset), ElementsAre("labels.csv: line 4 sums up the rows above it"));
   EXPECT_EQ(dataset.features->values(0, 0), 12);
+  EXPECT_EQ(read("label,mass\npoor,1\ngood,9\naverage,4\n", numeric).items.size(), 3);
   EXPECT_EQ(read("label,mass\ntotal,1\npartial,3\ntotal,15\n", numeric).items.size(), 3);
 }
 

@@ -92,24 +92,6 @@ TEST(Npy, SaysWhatIsWrong) {
   for (const auto& bad : cases) EXPECT_THAT([&] { read(bad.first); }, fails_with(bad.second));
 }
 
-TEST(Npy, MappingGivesAndRefusesWhatReadingDoes) {
-  const ScratchFolder folder;
-  const auto map = [&](const std::string& bytes) {
-    write_file(folder / "vectors.npy", bytes);
-    return Matrix(map_npy(folder / "vectors.npy").values());
-  };
-  const std::string four = bytes_of<float>({1, 2, 3, 4});
-  EXPECT_TRUE(map(npy("<f4", "(2, 2)", four)) == (Matrix{{1, 2}, {3, 4}}));
-  EXPECT_TRUE(map(npy("<f4", "(2, 2)", four, true)) == (Matrix{{1, 3}, {2, 4}}));
-  EXPECT_TRUE(map(npy("<f8", "(1, 2)", bytes_of<double>({1, 2}))) == (Matrix{{1, 2}}));
-  EXPECT_THAT([&] { map(npy("<f4", "(3, 2)", four)); }, fails_with("cut short"));
-  EXPECT_THAT(
-      [&] {
-        map(npy("<f4", "(2, 1)", bytes_of<float>({1, std::nanf("")})));
-      },
-      fails_with("vectors.npy: row 1 (counting from 0) holds NaN"));
-}
-
 TEST(Npy, RefusesAFileCutAnywhere) {
   const std::string whole = npy("<f4", "(2, 2)", bytes_of<float>({1, 2, 3, 4}));
   for (std::size_t size = 0; size < whole.size(); ++size)

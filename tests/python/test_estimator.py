@@ -86,7 +86,14 @@ def test_takes_images_in_any_form_and_their_vectors(model, paths):
     expected = model.fit(paths, LABELS).predict_proba(paths)
     pixels = np.stack([np.asarray(Image.open(path)) for path in paths])
     vectors = fieldmark.embed(paths, encoder=ENCODER).vectors
-    for images in (pixels, vectors, 3 * vectors, np.array(paths)[:, None], pd.DataFrame({"file": paths})):
+    for images in (
+        pixels,
+        vectors,
+        3 * vectors,
+        np.array(paths)[:, None],
+        pd.DataFrame(vectors),
+        pd.DataFrame({"file": paths, "class": 1, "species": 2, "split": "fold 1"}),
+    ):
         assert np.allclose(model.predict_proba(images), expected, atol=1e-4)
     assert clone(model).fit(vectors, LABELS).score(pixels, LABELS) > 0.8
     assert len(model.predict([paths[0]] * 3)) == 3

@@ -71,6 +71,7 @@ def test_the_options_and_defaults_are_those_of_the_command(job):
 def test_each_form_of_images_gives_the_vectors_of_their_files(data, frame, pixels):
     expected = fieldmark.embed(data, encoder=ENCODER).vectors
     files = [path.read_bytes() for path in frame["path"]]
+    buffer = np.empty_like(pixels[0])
     forms = {
         "paths": frame["path"],
         "frame": frame,
@@ -85,6 +86,9 @@ def test_each_form_of_images_gives_the_vectors_of_their_files(data, frame, pixel
         "opened": (Image.open(path) for path in frame["path"]),
         "loaded": [Image.fromarray(image) for image in pixels],
         "bytes": files,
+        "one buffer": (np.copyto(buffer, image) or buffer for image in pixels),
+        "data set": type("Set", (), {"__len__": lambda _: 48, "__getitem__": lambda _, row: pixels[row]})(),
+        "beside masks": frame.assign(mask=list(pixels[..., 0]), id=b"x"),
         "column": pd.DataFrame({"photo": [Image.fromarray(image) for image in pixels], "file": "x"}),
         "hub column": pd.DataFrame({"image": [{"bytes": file, "path": None} for file in files]}),
     }
@@ -105,6 +109,33 @@ def test_a_pillow_image_is_seen_as_its_file_is(mode, tmp_path):
         fieldmark.embed([each], encoder=ENCODER).vectors for each in (loaded, tmp_path / "image.png")
     )
     assert np.allclose(held, stored, atol=1e-6)
+
+
+def test_an_image_depends_on_neither_its_neighbours_nor_the_working_folder(data, pixels, monkeypatch):
+    expected = fieldmark.embed(pixels[[0, 16]], encoder=ENCODER).vectors
+    overshot = pixels[[0, 16, 1]].astype(float)
+    overshot[2, 0, 0] = 300
+    assert np.array_equal(fieldmark.embed(overshot, encoder=ENCODER).vectors[:2], expected)
+    opened = [monkeypatch.chdir(data / name) or Image.open("0.png") for name in "ab"]
+    assert np.allclose(fieldmark.embed(opened, encoder=ENCODER).vectors, expected, atol=1e-6)
+
+
+def test_a_report_does_not_show_the_working_folder(frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path.parent)
+    page = fieldmark.subclasses(frame, tmp_path / "out", encoder=ENCODER).report().read_text()
+    assert tmp_path.name not in page
+    assert tmp_path.parent.name not in page
+
+
+def test_paths_in_a_frame_are_found_again_by_export(data, monkeypatch):
+    monkeypatch.chdir(data)
+    table = pd.DataFrame(manifest_rows(data))
+    run = fieldmark.subclasses(table.replace("/", r"\\", regex=True), encoder=ENCODER)
+    (data / table["path"][0]).unlink()
+    assert list(run.export()["path"])[1:] == [str(data / path) for path in table["path"][1:]]
+    assert run.export()["path"][0].startswith(str(data))
+    with pytest.raises(TypeError, match="use save"):
+        pickle.dumps(run)
 
 
 def test_rows_keep_their_places_when_some_are_skipped(frame, run, capsys):
@@ -136,6 +167,8 @@ def test_labels_that_are_numbers_or_a_header_stay_rows(pixels):
         (np.repeat([3, 10, 7], 16), {"3", "10", "7"}),
         (["label"] * 16 + ["NA"] * 32, {"label", "NA"}),
         (pd.Series([1] * 16 + [2] * 31 + [None]), {"1", "2"}),
+        ([np.float32(1)] * 16 + [2.0] * 31 + [None], {"1", "2"}),
+        (np.repeat([b"a", b"b"], 24), {"a", "b"}),
     ):
         images = fieldmark.subclasses(pixels, labels=labels, encoder=ENCODER).images
         assert set(images["label"]) == names
@@ -270,6 +303,9 @@ def test_a_run_of_the_first_format_opens():
         ([np.array([[1], [np.nan]])], {"labels": "ab"}, ValueError, "a label for each row"),
         ([np.array([[1], [np.nan]])], {"labels": [1, 2]}, ValueError, "row 1 .* NaN"),
         ([np.zeros((2, 9, 9, 9))], {"labels": [1, 2]}, ValueError, r"shape \(9, 9, 9\)"),
+        ([np.zeros((9, 9, 3))], {"labels": [1]}, ValueError, "one colour image"),
+        ([["x", "y"]], {"labels": {"x": 1, "y": 2}}, ValueError, "in order"),
+        ([pd.Series(["x", "y"])], {"labels": pd.Series([1, 2])[::-1]}, ValueError, "another order"),
         ([[]], {"labels": []}, ValueError, "no rows"),
         ([[1, 2]], {"labels": [1, 2]}, TypeError, "an image must be"),
     ],

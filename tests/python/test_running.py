@@ -2,6 +2,7 @@
 
 import io
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -92,3 +93,21 @@ def test_ctrl_c_stops_a_job_that_computes(out):
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, earlier)
     assert not (out / "report.html").exists()
+
+
+def test_python_exits_cleanly_while_a_daemon_thread_runs_a_job():
+    script = """
+import threading, time, numpy, fieldmark
+started = threading.Event()
+class Slow:
+    size, batch_size = 8, 1
+    def encode_images(self, images):
+        started.set()
+        time.sleep(0.05)
+        return images.mean(axis=(1, 2)) + 1
+images = numpy.random.default_rng(0).integers(0, 256, (5000, 8, 8, 3), "u1")
+threading.Thread(target=lambda: fieldmark.embed(images, encoder=Slow()), daemon=True).start()
+started.wait()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=100)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -21,11 +21,6 @@ bool is_one_letter(std::string_view label) {
   return std::ranges::count_if(label, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }) == 1;
 }
 
-std::string label_key(const std::string& label) {
-  const std::string usual = in_usual_width(label);
-  return is_one_letter(usual) ? usual : folded(usual);
-}
-
 /// The same for "grey heron", "grey_heron" and "greyheron.", and for "1" and "1.0". A mark between digits or
 /// a dash at either end means something, as in "1-12" and "B-".
 std::string likeness_of(const std::string& key) {
@@ -75,6 +70,11 @@ Notes doubts_about(const std::map<std::string, std::string>& names) {
 }
 
 }  // namespace
+
+std::string label_key(const std::string& label) {
+  const std::string usual = in_usual_width(label);
+  return is_one_letter(usual) ? usual : folded(usual);
+}
 
 void unify_labels(Dataset& dataset) {
   std::unordered_map<std::string, int> counts;

@@ -39,7 +39,29 @@ int summary_line(const Sheet& sheet) {
   const std::string& label = label_of(rows.back());
   const bool is_summary =
       std::ranges::count(words, name_key(label)) > 0 && std::ranges::count(rows, label, label_of) == 1;
-  return is_summary ? sheet.table.lines.back() : -1;
+  if (!is_summary || rows.size() < 3) return -1;
+  // "Average" may be a class, so the numbers must bear the name out. They may be rounded.
+  const Matrix& values = sheet.features->values;
+  const auto above = values.topRows(values.rows() - 1);
+  const auto fits = [&](const RowVector& expected) {
+    const auto gaps = (values.row(above.rows()) - expected).array().abs();
+    return 2 * (gaps <= 0.01F * expected.array().abs()).count() > values.cols();
+  };
+  return fits(above.colwise().sum()) || fits(above.colwise().mean()) ? sheet.table.lines.back() : -1;
+}
+
+/// Unless paths start from it, the working folder says nothing of held data, and a report should not show the
+/// way from there.
+void narrow_root(Dataset& dataset) {
+  Path common;
+  for (const Item& item : dataset.items) {
+    if (item.path.empty()) continue;
+    if (!item.path.starts_with('/')) return;
+    const Path folder = Path(item.path).parent_path();
+    if (common.empty()) common = folder;
+    while (std::ranges::mismatch(common, folder).in1 != common.end()) common = common.parent_path();
+  }
+  if (!common.empty()) dataset.root = common;
 }
 
 class ManifestReader {
@@ -65,6 +87,7 @@ class ManifestReader {
     if (std::string note = locator_.note(); !note.empty()) dataset_.notes.push_back(std::move(note));
     if (dataset_.items.empty())
       throw Error("{} has no row with {}", dataset_.source.string(), what_rows_need());
+    if (held_) narrow_root(dataset_);
     return std::move(dataset_);
   }
 
@@ -102,7 +125,7 @@ class ManifestReader {
   std::optional<std::string> reason_to_skip(const Item& item, int line) {
     if (item.label.empty() && needs_labels_) return fmt::format("{} has no label", place(line));
     if (const auto fault = sheet_.faults.find(line); fault != sheet_.faults.end()) return fault->second;
-    if (line == summary_line_) return fmt::format("{} sums up the rows above it", place(line));
+    if (line == summary_line_ && !held_) return fmt::format("{} sums up the rows above it", place(line));
     if (item.held) return std::nullopt;
     if (item.path.empty())
       return needs_paths_ ? std::optional(fmt::format("{} has no path", place(line))) : std::nullopt;

@@ -182,24 +182,12 @@ auto read_mapped(const Path& file, const auto& read) {
   }
 }
 
-NpyArray checked_npy(std::string_view bytes, bool any_rank) {
-  NpyArray array = parse_npy(bytes, any_rank);
-  check_finite(array.values);
-  return array;
-}
-
-/// What `read` gives. Its errors get the file's name.
-auto naming_file(const Path& file, const auto& read) {
-  try {
-    return read();
-  } catch (const Error& failure) {
-    throw Error("cannot read {}: {}", file.string(), failure.what());
-  }
-}
-
 NpyArray read_checked(const Path& file, bool any_rank) {
-  const MappedFile mapped(file);
-  return naming_file(file, [&] { return checked_npy(mapped.bytes(), any_rank); });
+  return read_mapped(file, [&](std::string_view bytes) {
+    NpyArray array = parse_npy(bytes, any_rank);
+    check_finite(array.values);
+    return array;
+  });
 }
 
 /// Its size does not depend on `rows`, so it can be written again once they are known.
@@ -222,25 +210,6 @@ Matrix read_npy(const Path& file) { return read_checked(file, false).values; }
 std::int64_t count_npy_rows(const Path& file) {
   return read_mapped(file, [](std::string_view bytes) {
     return static_cast<std::int64_t>(take_header(bytes, false).shape[0]);
-  });
-}
-
-SharedMatrix map_npy(const Path& file) {
-  const auto mapped = std::make_shared<const MappedFile>(file);
-  return naming_file(file, [&]() -> SharedMatrix {
-    std::string_view bytes = mapped->bytes();
-    const Header header = parse_header(take_dict(bytes));
-    // Sums are rounded by where a row lies, so the rows must lie as those of a copy would.
-    const bool is_aligned = (mapped->bytes().size() - bytes.size()) % alignof(std::max_align_t) == 0;
-    if (header.type != "f4" || header.big_endian || header.column_major || header.shape.size() != 2 ||
-        !is_aligned)
-      return checked_npy(mapped->bytes(), false).values;
-    checked_size(header.shape, sizeof(float), bytes.size());
-    SharedMatrix matrix({mapped, reinterpret_cast<const float*>(bytes.data())},
-                        static_cast<Eigen::Index>(header.shape[0]),
-                        static_cast<Eigen::Index>(header.shape[1]));
-    check_finite(matrix);
-    return matrix;
   });
 }
 

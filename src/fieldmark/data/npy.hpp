@@ -6,7 +6,6 @@
 
 #include "fieldmark/base/files.hpp"
 #include "fieldmark/base/matrix.hpp"
-#include "fieldmark/base/shared_matrix.hpp"
 #include "fieldmark/base/staging.hpp"
 
 namespace fieldmark {
@@ -17,9 +16,8 @@ Matrix read_npy(const Path& file);
 /// The rows of such a file, from its header alone.
 std::int64_t count_npy_rows(const Path& file);
 
-/// The same without a copy, where the file holds float32 in C order. It must not change while the result
-/// lives.
-SharedMatrix map_npy(const Path& file);
+/// F.rows.csv, which says what the rows of F.npy are.
+inline Path rows_file_of(const Path& file) { return Path(file).replace_extension(".rows.csv"); }
 
 struct NpyArray {
   std::vector<std::int64_t> shape;

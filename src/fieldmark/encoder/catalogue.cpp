@@ -23,10 +23,12 @@ struct Placement {
   std::string device;
 };
 
+/// Gives a folder that holds at least these files of a model, and downloads them if need be.
+using Locator = std::function<Path(const std::vector<std::string>& names)>;
+
 class StoredEncoder : public Encoder {
  public:
-  StoredEncoder(EncoderIdentity identity, EncoderFiles files, std::function<Path()> locate,
-                std::string device)
+  StoredEncoder(EncoderIdentity identity, EncoderFiles files, Locator locate, std::string device)
       : identity_(std::move(identity)),
         files_(std::move(files)),
         locate_(std::move(locate)),
@@ -39,9 +41,9 @@ class StoredEncoder : public Encoder {
 
   [[nodiscard]] std::unique_ptr<ImageTower> load_image_tower() const override {
     if (identity_.precision == Precision::faster)
-      return load_merging_siglip_tower(locate_(), arithmetic(), device_);
-    return is_siglip() ? load_siglip_image_tower(locate_(), arithmetic(), device_)
-                       : load_clip_image_tower(locate_(), files_, arithmetic(), device_);
+      return load_merging_siglip_tower(folder(), arithmetic(), device_);
+    return is_siglip() ? load_siglip_image_tower(folder(), arithmetic(), device_)
+                       : load_clip_image_tower(folder(), files_, arithmetic(), device_);
   }
 
   [[nodiscard]] std::unique_ptr<TextTower> load_text_tower() const override {
@@ -49,7 +51,9 @@ class StoredEncoder : public Encoder {
   }
 
   [[nodiscard]] std::optional<Framing> crop() const override {
-    return is_siglip() ? std::nullopt : read_clip_config(locate_(), files_).patches.crop;
+    return is_siglip()
+               ? std::nullopt
+               : read_clip_config(locate_({files_.config, files_.preprocessing}), files_).patches.crop;
   }
 
   [[nodiscard]] std::shared_ptr<TokenTower> load_token_tower(int words) const override {
@@ -58,9 +62,10 @@ class StoredEncoder : public Encoder {
 
  private:
   [[nodiscard]] bool is_siglip() const { return files_.family == EncoderFamily::siglip; }
+  [[nodiscard]] Path folder() const { return locate_(files_.all()); }
 
   [[nodiscard]] TextModel text_model() const {
-    return is_siglip() ? read_siglip_text_model(locate_()) : read_clip_text_model(locate_(), files_);
+    return is_siglip() ? read_siglip_text_model(folder()) : read_clip_text_model(folder(), files_);
   }
 
   [[nodiscard]] Arithmetic arithmetic() const {
@@ -70,7 +75,7 @@ class StoredEncoder : public Encoder {
 
   EncoderIdentity identity_;
   EncoderFiles files_;
-  std::function<Path()> locate_;
+  Locator locate_;
   std::string device_;
 };
 
@@ -96,6 +101,12 @@ EncoderFiles files_of(const PinnedModel& model, const std::string& name) {
   return choose_encoder_files(names, name, true);
 }
 
+PinnedModel only(PinnedModel model, const std::vector<std::string>& names) {
+  std::erase_if(model.files,
+                [&](const PinnedFile& file) { return std::ranges::count(names, file.name) == 0; });
+  return model;
+}
+
 /// The model's files are listed in the order of the digest, which is thus that of a copy in a folder.
 std::unique_ptr<Encoder> open_pinned(const PinnedModel& model, const Placement& placement,
                                      const Progress& progress) {
@@ -103,7 +114,8 @@ std::unique_ptr<Encoder> open_pinned(const PinnedModel& model, const Placement& 
   for (const auto& file : model.files) hashes += file.sha256;
   return std::make_unique<StoredEncoder>(
       EncoderIdentity{model.repository, sha256(hashes), placement.precision},
-      files_of(model, model.repository), [model, progress] { return fetch_model(model, progress); },
+      files_of(model, model.repository),
+      [model, progress](const auto& names) { return fetch_model(only(model, names), progress); },
       placement.device);
 }
 
@@ -113,14 +125,8 @@ std::unique_ptr<Encoder> open_folder(const std::string& name, const Path& folder
   std::string hashes;
   for (const auto& file : files.all()) hashes += remembered_hash(folder / file, cache);
   return std::make_unique<StoredEncoder>(
-      EncoderIdentity{name, sha256(hashes), placement.precision}, files, [folder] { return Path(folder); },
-      placement.device);
-}
-
-PinnedModel only(PinnedModel model, const std::vector<std::string>& names) {
-  std::erase_if(model.files,
-                [&](const PinnedFile& file) { return std::ranges::count(names, file.name) == 0; });
-  return model;
+      EncoderIdentity{name, sha256(hashes), placement.precision}, files,
+      [folder](const auto& /*names*/) { return Path(folder); }, placement.device);
 }
 
 /// Another program may have fetched the weights without the preprocessing, which only the hub can tell.

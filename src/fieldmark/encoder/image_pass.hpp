@@ -16,7 +16,7 @@
 namespace fieldmark {
 
 // Raise this whenever decoding, tokens or graphs change the vectors, so that old cache entries are not used.
-inline constexpr int pipeline_version = 1;
+inline constexpr int pipeline_version = 2;
 
 inline constexpr std::string_view image_work_kind = "images";
 

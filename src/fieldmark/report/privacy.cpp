@@ -138,6 +138,10 @@ std::string shown_path(std::string_view path, std::string_view root) {
   return leaves_data(path) ? ".../" + last_name(path) : std::string(path);
 }
 
-void hide_whereabouts(Json& result) { Censor(result).censor(result, "", false); }
+void hide_whereabouts(Json& result) {
+  Censor(result).censor(result, "", false);
+  // The root of data in memory may be just the working folder, which is often named after its user.
+  if (Json& data = result.at("data"); data.value("source", "").empty()) data["root"] = "";
+}
 
 }  // namespace fieldmark

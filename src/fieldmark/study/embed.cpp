@@ -13,7 +13,7 @@ EmbedResult embed(const EmbedRequest& request, const Progress& progress) {
   const bool writes = !output.empty();
   if (writes && output.extension() != ".npy")
     throw UsageError("the output {} must end in .npy", output.string());
-  EmbedResult result{.rows_file = writes ? Path(output).replace_extension(".rows.csv") : Path()};
+  EmbedResult result{.rows_file = writes ? rows_file_of(output) : Path()};
   Dataset dataset = read_sample(data, options, progress, writes || !data.held);
   if (writes) {
     check_output_file(output, dataset);

@@ -10,6 +10,7 @@
 #include "fieldmark/study/describe/description.hpp"
 #include "fieldmark/study/inputs/class_lists.hpp"
 #include "fieldmark/study/inputs/sample.hpp"
+#include "fieldmark/study/loading.hpp"
 #include "fieldmark/study/models/session.hpp"
 #include "fieldmark/study/outputs.hpp"
 #include "fieldmark/study/saving.hpp"

@@ -140,7 +140,8 @@ Json save_run(const Path& folder, const Inputs& inputs, const std::vector<Part>&
       earlier["data"].at("fingerprint") == result["data"]["fingerprint"]) {
     for (const char* key : {"individuals", "leaks"}) result["data"][key] = earlier["data"].at(key);
   }
-  if (!result.contains("describe") || std::ranges::any_of(parts, &Part::needs_views)) update_views(update, inputs, result);
+  if (!result.contains("describe") || std::ranges::any_of(parts, &Part::needs_views))
+    update_views(update, inputs, result);
 
   const auto is_kept = [&](const char* name) { return result.contains(name); };
   const bool keeps_a_part = std::ranges::any_of(part_names, is_kept);

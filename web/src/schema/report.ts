@@ -67,6 +67,8 @@ export interface Part {
   seconds: Partial<Record<string, number>>;
   /** Absent where the whole of each upright image was seen. */
   framing?: Framing;
+  /** Of the encoder that it used, if any. Absent in older runs. */
+  encoder_digest?: string;
 }
 
 /** How images were given to the encoder, or to the user's model. */

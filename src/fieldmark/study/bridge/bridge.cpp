@@ -163,11 +163,16 @@ void try_pairs(const BridgeStudy& study, const BridgeOptions& options, Ledger& l
   // One pair to a thread at a time: a thread that waits inside a pair must not
   // start another, or memory piles up.
   const std::size_t batch = thread_count();
-  for (std::size_t first = 0; first < tasks.size(); first += batch) {
-    parallel_for(std::min(batch, tasks.size() - first), [&](int index) {
-      ledger.add(try_pair(study, tasks[first + index].first, tasks[first + index].second));
-      tally.add(1);
-    });
+  try {
+    for (std::size_t first = 0; first < tasks.size(); first += batch) {
+      parallel_for(std::min(batch, tasks.size() - first), [&](int index) {
+        ledger.add(try_pair(study, tasks[first + index].first, tasks[first + index].second));
+        tally.add(1);
+      });
+    }
+  } catch (...) {
+    ledger.save();
+    throw;
   }
   ledger.save();
 }

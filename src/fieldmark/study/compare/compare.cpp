@@ -18,6 +18,7 @@
 #include "fieldmark/study/describe/llm_access.hpp"
 #include "fieldmark/study/inputs/class_lists.hpp"
 #include "fieldmark/study/inputs/sample.hpp"
+#include "fieldmark/study/loading.hpp"
 #include "fieldmark/study/saving.hpp"
 #include "fieldmark/study/settings.hpp"
 
@@ -198,7 +199,10 @@ Json compare(const CompareRequest& request, const Progress& progress) {
   for (const std::string_view name : CompareRequest::set_by_rows())
     result["settings"].erase(std::string(name));
   result["settings"].update(settings_of(request.options));
-  const Part part{.name = "compare", .result = result, .columns = split_column(plan, request.folder)};
+  const Part part{.name = "compare",
+                  .result = result,
+                  .columns = split_column(plan, request.folder),
+                  .needs_views = false};
   return save_run(request.folder, inputs, {part}, progress).at("compare");
 }
 

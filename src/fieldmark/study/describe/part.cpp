@@ -9,8 +9,8 @@
 #include "fieldmark/store/format.hpp"
 #include "fieldmark/study/describe/checkpoint.hpp"
 #include "fieldmark/study/describe/evaluation.hpp"
+#include "fieldmark/study/describe/reasons.hpp"
 #include "fieldmark/study/describe/record.hpp"
-#include "fieldmark/study/subclasses/reasons.hpp"
 
 namespace fieldmark {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fieldmark/base/staging.hpp"
+#include "fieldmark/data/file_locator.hpp"
 #include "fieldmark/data/number.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/text.hpp"
@@ -37,6 +38,7 @@ Dataset held_data_of(const Path& run, const Json& data) {
   Dataset dataset{.source = real_path(run) / "images.csv",
                   .root = real_path(run / data.at("root").get<std::string>()),
                   .columns = data.at("columns")};
+  FileLocator locator(dataset.root);
   for (const auto& row : images.rows) {
     Item& item = dataset.items.emplace_back(
         Item{.path = cell(row, "path"),
@@ -44,7 +46,7 @@ Dataset held_data_of(const Path& run, const Json& data) {
              .split = split_named(cell(row, "split")),
              .source_row = static_cast<int>(read_number(cell(row, "data_row")).value(false)),
              .hash = cell(row, "hash")});
-    if (!item.path.empty()) item.file = dataset.root / item.path;
+    if (!item.path.empty()) item.file = locator.locate(item.path);
     for (const std::string& name : dataset.columns) item.cells.push_back(cell(row, stored_column_name(name)));
   }
   return dataset;

@@ -5,6 +5,7 @@
 
 #include "fieldmark/base/parallel.hpp"
 #include "fieldmark/base/tally.hpp"
+#include "fieldmark/data/labels.hpp"
 #include "fieldmark/data/picture.hpp"
 #include "fieldmark/data/skipping.hpp"
 #include "fieldmark/data/text.hpp"
@@ -35,6 +36,16 @@ class RunRows {
         rows_.find(item.hash.empty() ? Row{std::to_string(item.source_row), valid_utf8(item.path), item.label}
                                      : Row{item.hash, item.label});
     return found == rows_.end() ? nullptr : found->second;
+  }
+
+  /// A run may have kept two spellings apart that are now read as one class. Its subclasses count within
+  /// each.
+  void restore_spelling(Item& item) const {
+    if (item.hash.empty() || find(item) != nullptr) return;
+    const auto next = rows_.lower_bound({item.hash});
+    if (next != rows_.end() && next->first[0] == item.hash &&
+        label_key(next->first[1]) == label_key(item.label))
+      item.label = next->first[1];
   }
 
   [[nodiscard]] Labelling labelling(const Item& item) const {
@@ -125,6 +136,7 @@ std::vector<Labelling> rejoin_run(Dataset& dataset, const Path& run, const Json&
   hash_table_rows(dataset);
   const Skipped skipped = skipped_by(result);
   if (!dataset.features) hash_items(dataset.items, skipped, progress);
+  for (Item& item : dataset.items) known.restore_spelling(item);
   if (std::ranges::none_of(dataset.items, [&](const Item& item) { return known.find(item) != nullptr; })) {
     throw Error(
         "{} holds none of the images of {} under the labels that they had; give the run's data with --data",

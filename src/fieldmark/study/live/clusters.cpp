@@ -7,9 +7,9 @@
 
 #include "fieldmark/base/stopwatch.hpp"
 #include "fieldmark/store/format.hpp"
-#include "fieldmark/study/describe/paper_json.hpp"
 #include "fieldmark/study/live/tree.hpp"
 #include "fieldmark/study/subclasses/clustering.hpp"
+#include "fieldmark/study/subclasses/paper_json.hpp"
 #include "fieldmark/subclass/paper_clusters.hpp"
 
 namespace fieldmark {

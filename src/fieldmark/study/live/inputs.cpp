@@ -24,24 +24,29 @@ Rows rows_with(const StoredRun& run, std::string_view column) {
   return rows;
 }
 
-/// Those of `rows` that the view has. Equal images pair off in their order.
-StoredView kept_view(const StoredRun& run, const std::string& name, const Rows& rows) {
+/// Those of `rows` that the view has. Equal images pair off in their order, those that were clustered first.
+StoredView kept_view(const StoredRun& run, const std::string& name, Rows rows) {
   const Path file = run.folder / "views" / (name + ".npy");
   if (std::ranges::count(own_files(run.folder), file) == 0)
     throw Error("{} is missing; run the job again", file.string());
-  const Table hashes = read_table(Path(file).replace_extension(".rows.csv"));
+  const Table hashes = read_table(rows_file_of(file));
   StoredView view{.vectors = read_npy(file)};
   if (view.vectors.rows() != std::ssize(hashes.rows))
     throw Error("{} does not have as many rows as the list beside it", file.string());
   std::multimap<std::string_view, int> places;
   for (int place = 0; place < std::ssize(hashes.rows); ++place) places.emplace(hashes.rows[place][0], place);
-  Rows taken;
+  std::ranges::stable_partition(rows, [&](int row) { return !run.cell(row, "role").empty(); });
+  std::map<int, int> place_of_row;
   for (const int row : rows) {
     const auto [first, end] = places.equal_range(run.cell(row, "hash"));
     if (first == end) continue;
-    view.rows.push_back(row);
-    taken.push_back(first->second);
+    place_of_row[row] = first->second;
     places.erase(first);
+  }
+  Rows taken;
+  for (const auto& [row, place] : place_of_row) {
+    view.rows.push_back(row);
+    taken.push_back(place);
   }
   if (taken != all_rows(hashes.rows.size())) view.vectors = take_rows(view.vectors, taken);
   return view;
@@ -117,6 +122,14 @@ StoredInputs inputs_of(const StoredRun& run, const Json& settings, StoredView vi
   return {std::move(inputs), std::move(view.rows), std::move(view.notes)};
 }
 
+/// By their names, where a part is too old to have a digest.
+bool have_one_encoder(const Json& part, const Json& other) {
+  constexpr const char* key = "encoder_digest";
+  return part.contains(key) && other.contains(key)
+             ? part[key] == other[key]
+             : part.at("settings").at("encoder") == other.at("settings").at("encoder");
+}
+
 }  // namespace
 
 std::string_view searched_class(const StoredRun& run, int row) {
@@ -132,8 +145,10 @@ StoredInputs subclass_inputs(const StoredRun& run) {
   Rows rows = is_users ? rows_with(run, "role") : all_rows(run.images.rows.size());
   const auto class_of = [&](int row) { return searched_class(run, row); };
   std::erase_if(rows, [&](int row) { return class_of(row).empty(); });
-  return inputs_of(run, settings,
-                   is_users ? users_view(run, part, rows) : kept_view(run, part.at("view"), rows), class_of);
+  StoredView view = is_users ? users_view(run, part, rows) : kept_view(run, part.at("view"), rows);
+  if (part.contains("paper") && view.rows.size() < rows.size())
+    view.notes.push_back(fmt::format("The run explained only its {} held-out images.", view.rows.size()));
+  return inputs_of(run, settings, std::move(view), class_of);
 }
 
 StoredInputs describe_inputs(const StoredRun& run) {
@@ -143,7 +158,7 @@ StoredInputs describe_inputs(const StoredRun& run) {
       !settings.value("features", "").empty() && !exists(run.folder / "views/embedding.npy");
   // Where both parts use the embedding, the stored one is that of `subclasses`.
   if (!is_users && run.result.contains("subclasses") && run.result["subclasses"].at("view") == "embedding" &&
-      run.settings("subclasses").at("encoder") != settings.at("encoder")) {
+      !have_one_encoder(run.result["subclasses"], run.result["describe"])) {
     throw Error("{} keeps the vectors of another encoder than that of its marks; make it again with `run`",
                 run.folder.string());
   }

@@ -23,8 +23,6 @@ struct Opened {
   ModelFeed feed;
 };
 
-Path rows_file_of(const Path& output) { return Path(output).replace_extension(".rows.csv"); }
-
 void check_function(const ModelOptions& options) {
   if (!options.is_black_box()) {
     throw UsageError(

@@ -1,6 +1,6 @@
 #include "fieldmark/study/subclasses/clustering.hpp"
 
-#include "fieldmark/study/describe/paper_json.hpp"
+#include "fieldmark/study/subclasses/paper_json.hpp"
 #include "fieldmark/subclass/evening.hpp"
 #include "fieldmark/subclass/mixture.hpp"
 

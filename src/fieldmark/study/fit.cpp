@@ -1,8 +1,9 @@
-#include "fieldmark/study/describe/fit.hpp"
+#include "fieldmark/study/fit.hpp"
 
 #include "fieldmark/study/describe/checkpoint.hpp"
 #include "fieldmark/study/describe/llm_access.hpp"
 #include "fieldmark/study/inputs/sample.hpp"
+#include "fieldmark/study/loading.hpp"
 
 namespace fieldmark {
 

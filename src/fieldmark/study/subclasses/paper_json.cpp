@@ -1,4 +1,4 @@
-#include "fieldmark/study/describe/paper_json.hpp"
+#include "fieldmark/study/subclasses/paper_json.hpp"
 
 #include "fieldmark/store/format.hpp"
 

@@ -1,4 +1,4 @@
-#include "fieldmark/study/subclasses/reasons.hpp"
+#include "fieldmark/study/describe/reasons.hpp"
 
 #include <algorithm>
 #include <cmath>

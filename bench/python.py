@@ -28,8 +28,8 @@ print(json.dumps([seconds, added / vectors.nbytes]))
 """
 
 
-def row_of(name: str, by_command: list[float], by_python: list[float], more: str = "") -> list[str]:
-    command, python = statistics.median(by_command), statistics.median(by_python)
+def row_of(name: str, times: list[list[float]], more: str = "") -> list[str]:
+    command, python = map(statistics.median, times)
     return [name, f"{command:.2f}", f"{python:.2f}", *at_most(python / command, 1.05, "{:.2f}x"), more]
 
 
@@ -69,12 +69,12 @@ def tables(bench: Bench) -> Iterator[str]:
         ["Job", "Command, s", "Python, s", "Ratio", "Target", "Met", "Memory added, in arrays"],
         [
             row_of(
-                "`run`, 60 beans", *time_both(bench, 9, "run", beans, max_per_class=20, encoder=bench.encoder)
+                "`run`, 60 beans", time_both(bench, 9, "run", beans, max_per_class=20, encoder=bench.encoder)
             ),
-            row_of("`run`, birds", *time_both(bench, 5, "run", birds, encoder=bench.encoder)),
-            row_of("`embed`, birds", *time_both(bench, 9, "embed", birds, encoder=bench.encoder)),
-            row_of(f"`subclasses`, {ROWS:,} vectors in a file", *large),
-            row_of("The same in an array", large[0], [each[0] for each in held], f"{held[0][1]:.2f}"),
+            row_of("`run`, birds", time_both(bench, 5, "run", birds, encoder=bench.encoder)),
+            row_of("`embed`, birds", time_both(bench, 9, "embed", birds, encoder=bench.encoder)),
+            row_of(f"`subclasses`, {ROWS:,} vectors in a file", large),
+            row_of("The same in an array", [large[0], [each[0] for each in held]], f"{held[0][1]:.2f}"),
         ],
         "Medians, with the images' vectors cached, which is the worst case for Python. Times are those of "
         "whole processes, but for the array, where it is the call's.",

@@ -144,9 +144,9 @@ class Run:
             _core.export(self._file(""), file, options)
             columns = _core.read_table(file)
             start = file.parent.resolve()
-        if "path" in columns:
-            root = self.folder / self.result["data"]["root"]
-            columns["path"] = [path and _absolute(path, start, root) for path in columns["path"]]
+            if "path" in columns:
+                root = self.folder / self.result["data"]["root"]
+                columns["path"] = [path and _absolute(path, start, root) for path in columns["path"]]
         return frame_of(columns)
 
     def report(self) -> Path:

@@ -96,7 +96,10 @@ class ImagePerformer : public Performer {
 
   std::string perform(std::string_view task) override {
     std::vector<std::pair<bool, std::string_view>> files;
-    for (ParcelReader reader(task); !reader.at_end();) files.push_back({reader.value<bool>(), reader.text()});
+    for (ParcelReader reader(task); !reader.at_end();) {
+      const bool wants_regions = reader.value<bool>();
+      files.emplace_back(wants_regions, reader.text());
+    }
     const ImagePass pass{.read = [&](int row) { return SharedBytes(std::string(files[row].second)); },
                          .wants_regions = [&](int row) { return files[row].first; }};
     const int batch_size = tower_->batch_size();

@@ -32,7 +32,8 @@ Json framing_of(const Part& part, const Inputs& inputs) {
 Json sight_of(const Part& part, const Inputs& inputs) {
   Json sight = Json::object();
   if (Json framing = framing_of(part, inputs); !framing.is_null()) sight["framing"] = std::move(framing);
-  if (inputs.embedding && inputs.embedder) sight["encoder_digest"] = inputs.embedder->identity().digest;
+  if (inputs.embedding && inputs.embedder)
+    sight["encoder_digest"] = inputs.embedder->identity().digest.substr(0, 16);
   return sight;
 }
 

@@ -53,7 +53,8 @@ Dataset held_data_of(const Path& run, const Json& data) {
 }
 
 Dataset read_data_again(const Path& run, const Json& result, const ExportOptions& options) {
-  if (options.data.empty() && result.at("data").at("source") == "") return held_data_of(run, result["data"]);
+  if (options.data.empty() && result.at("data").at("source").get<std::string>().empty())
+    return held_data_of(run, result["data"]);
   DatasetOptions reading = dataset_options_of(result);
   reading.keeps_text = true;
   return read_dataset(data_of(run, result, options), reading);

@@ -64,8 +64,13 @@ def from_wheel(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def from_git(tmp_path_factory):
-    """The last commit, without the changes made since."""
-    source = f"git+{REPOSITORY.as_uri()}"
+    """From a commit of the files as they are now, in a repository of its own."""
+    repository = tmp_path_factory.mktemp("repository") / "fieldmark.git"
+    call("git", "init", "--bare", repository)
+    git = ("git", f"--git-dir={repository}", f"--work-tree={REPOSITORY}")
+    call(*git, "add", "--all", cwd=REPOSITORY)
+    call(*git, "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--message=All")
+    source = f"git+{repository.as_uri()}"
     return install(tmp_path_factory.mktemp("git"), source, "--config-settings=build-dir=build/release")
 
 

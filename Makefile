@@ -83,12 +83,15 @@ $(TORCH)/bin/pip: | $(BIN)/pip
 	$(if $(MICROMAMBA),$(CREATE) --prefix "$(CURDIR)/$(TORCH)" pip pytorch-cpu torchvision \
 	  python=$$($(BIN)/python -c "import sysconfig; print(sysconfig.get_python_version())"),$(PYTHON) -m venv $(TORCH))
 
-# One compilation gives the installed package and the C++ tests.
+# One compilation gives the installed package and the C++ tests. conda-forge's gdk-pixbuf seeks its BMP loader from the
+# program's folder, and the tests are not in the environment's.
 test-conda: IN_CONDA = $(MICROMAMBA) run --prefix "$(CURDIR)/$(CONDA)/env"
 test-conda: $(CONDA)/.installed
 	$(IN_CONDA) python $(PIP_INSTALL) --no-build-isolation . \
 	  -Cbuild-dir=$(CONDA)/build -Cbuild.targets=all -Ccmake.define.FIELDMARK_TESTS=ON
-	$(IN_CONDA) ctest --test-dir $(CONDA)/build --output-on-failure --parallel $$(nproc)
+	sed 's|^"lib/|"$(CURDIR)/$(CONDA)/env/lib/|' $(CONDA)/env/lib/gdk-pixbuf-2.0/*/loaders.cache >$(CONDA)/loaders.cache
+	GDK_PIXBUF_MODULE_FILE="$(CURDIR)/$(CONDA)/loaders.cache" \
+	  $(IN_CONDA) ctest --test-dir $(CONDA)/build --output-on-failure --parallel $$(nproc)
 	FIELDMARK=$(CONDA)/env/bin/fieldmark $(IN_CONDA) python -m pytest
 
 $(CONDA)/.installed: environment.yml requirements/build.txt requirements/test.txt

@@ -82,6 +82,8 @@ TEST(Image, TwoHugeOnesAreNotOpenAtOnceButTheirHeadersAre) {
 
 TEST(Image, ReadsEachFormatAndRefusesItCutShort) {
   for (const char* suffix : {".png", ".jpg[Q=98]", ".webp[lossless]", ".tif", ".gif"}) {
+    // Some builds of libvips read GIF but cannot write it.
+    if (suffix == std::string(".gif") && vips_foreign_find_save_buffer(suffix) == nullptr) continue;
     const std::string file = file_of(paint(96, 96, 3, waves), suffix);
     EXPECT_LT(difference(decode_square(file, 96), waves), 6) << suffix;
     EXPECT_THROW(decode_square(file.substr(0, file.size() * 3 / 4), 96), Error) << suffix;

@@ -25,6 +25,14 @@ class Caching : public testing::Test {
   /// In place, as damage comes.
   void overwrite(const std::string& bytes) const { std::ofstream(file, std::ios::binary) << bytes; }
 
+  /// Everywhere, since some builds of SQLite leave old copies in the free space of a page.
+  void replace(const std::string& before, const std::string& after) {
+    ASSERT_NE(sound.find(before), std::string::npos);
+    for (auto place = sound.find(before); place != std::string::npos; place = sound.find(before))
+      sound.replace(place, before.size(), after);
+    overwrite(sound);
+  }
+
   /// Does as a job does, and gives how many entries it had to store again.
   [[nodiscard]] std::size_t use(const Progress& progress = {}) const {
     Cache cache(folder.path(), progress);
@@ -45,18 +53,14 @@ class Caching : public testing::Test {
 };
 
 TEST_F(Caching, ADamagedValueCostsOnlyItself) {
-  sound[sound.find("value " + entries[5].first)] = 'V';
-  overwrite(sound);
+  replace("value " + entries[5].first, "Value " + entries[5].first);
   EXPECT_EQ(use(), 1);
   EXPECT_EQ(use(), 0);
 }
 
 TEST_F(Caching, AnIndexThatLeadsToAnotherRowGivesNoValue) {
   // In the index a key is followed by its row's number, which counts from 1.
-  const std::size_t place = sound.find(entries[5].first + '\6');
-  ASSERT_NE(place, std::string::npos);
-  sound[place + entries[5].first.size()] = '\7';
-  overwrite(sound);
+  replace(entries[5].first + '\6', entries[5].first + '\7');
   EXPECT_EQ(Cache(folder.path()).find(entries[5].first), std::nullopt);
 }
 

@@ -140,7 +140,8 @@ void start_vips() {
     // GObject warns of impossible sizes in a header, which also come back as a failure.
     for (const char* domain : {"VIPS", "GLib-GObject"})
       g_log_set_handler(
-          domain, G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+          domain, static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL),
+          [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
     if (VIPS_INIT("fieldmark") != 0) throw Error("cannot start libvips: {}", vips_error_buffer());
     vips_concurrency_set(1);
     vips_cache_set_max(0);

@@ -193,9 +193,9 @@ TEST_F(Chat, WaitsAsLongAsARateLimitSays) {
   EXPECT_GE(stopwatch.seconds(), 1);
   EXPECT_THAT(usage, testing::FieldsAre(3, 1, 0, 14, 6));
 
-  pause = "86400";
+  pause = "20000";  // Newer releases of libcurl cut a pause to six hours.
   fail_first(100, limit);
-  EXPECT_THAT(failure(3), HasSubstr("a pause of 86400 s"));
+  EXPECT_THAT(failure(3), HasSubstr("a pause of 20000 s"));
 }
 
 TEST_F(Chat, RidesOutServerErrorsAndBrokenBodies) {

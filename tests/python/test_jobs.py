@@ -52,16 +52,16 @@ def test_a_run_is_that_of_the_command(data, out, tmp_path):
     "job", ["run", "describe", "subclasses", "compare", "bridge", "demo", "embed", "train", "explain"]
 )
 def test_the_options_and_defaults_are_those_of_the_command(job):
-    flags = dict(
-        re.findall(r"^  --([\w-]+)(?: \S*?(?:=(\S+))?)?(?: |$)", command(job, "--help").stdout, re.M)
-    )
+    # CLI11 writes a default as TEXT=value, or in newer releases as TEXT [value].
+    option = r"^ {2,10}--([\w-]+)(?: [A-Z]\S*?(?:=| \[)([^\s\]]+))?"
+    flags = dict(re.findall(option, command(job, "--help").stdout, re.M))
     parameters = inspect.signature(getattr(fieldmark, job)).parameters
     assert {name.replace("-", "_") for name in flags} - {"labels"} == set(parameters) - {
         "data",
         "output",
         "labels",
     }
-    assert "seed" in flags
+    assert flags["seed"] == "0"
     for name, default in flags.items():
         if default and name not in ("model", "explainer"):
             value = parameters[name.replace("-", "_")].default

@@ -15,9 +15,14 @@ from bench.table import at_most, table
 PYTHON = ROOT / ".venv/bin/python"
 ROWS, WIDTH, CLASSES = 100_000, 256, 10
 
-CALL = (
-    "import sys, json, fieldmark; getattr(fieldmark, sys.argv[1])(*sys.argv[2:4], **json.loads(sys.argv[4]))"
-)
+CALL = """
+import json, sys, time, fieldmark
+job, options = getattr(fieldmark, sys.argv[1]), json.loads(sys.argv[4])
+if sys.argv[1] == "embed": import numpy
+start = time.perf_counter()
+job(*sys.argv[2:4], **options)
+open(sys.argv[5], "w").write(str(time.perf_counter() - start))
+"""
 ON_ARRAY = """
 import json, resource, sys, time, numpy, fieldmark
 vectors, labels, job = numpy.load(sys.argv[1]), numpy.load(sys.argv[2]), fieldmark.subclasses
@@ -29,19 +34,31 @@ print(json.dumps([seconds, added / vectors.nbytes]))
 
 
 def row_of(name: str, times: list[list[float]], more: str = "") -> list[str]:
-    command, python = map(statistics.median, times)
-    return [name, f"{command:.2f}", f"{python:.2f}", *at_most(python / command, 1.05, "{:.2f}x"), more]
+    command, process, call = (statistics.median(each) if each else None for each in times)
+    assert command
+    assert call
+    whole = [f"{process:.2f}", *at_most(process / command, 1.05, "{:.2f}x")[::2]] if process else ["", "", ""]
+    return [
+        name,
+        f"{command:.2f}",
+        *whole,
+        f"{call:.2f}",
+        *at_most(call / command, 1.05, "{:.2f}x")[::2],
+        more,
+    ]
 
 
 def time_both(bench: Bench, rounds: int, job: str, data: Path, **options: object) -> list[list[float]]:
-    """Whole processes, in turns. A first round fills the cache, and is not counted."""
+    """The command, Python and its call, in turns. A first round fills the cache, and is not counted."""
     flags = [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", value)]
     keywords = json.dumps({**options, "quiet": True}, default=str)
-    times: list[list[float]] = [[], []]
+    times: list[list[float]] = [[], [], []]
+    clock = bench.work / "seconds.txt"
     for turn in range(rounds + 1):
         outputs = [bench.work / f"{job}-{data.stem}-{turn}-{way}{'.npy' * (job == 'embed')}" for way in "cp"]
         times[0].append(bench.call(job, data, "-o", outputs[0], *flags).seconds)
-        times[1].append(measure([PYTHON, "-c", CALL, job, data, outputs[1], keywords], {}).seconds)
+        times[1].append(measure([PYTHON, "-c", CALL, job, data, outputs[1], keywords, clock], {}).seconds)
+        times[2].append(float(clock.read_text()))
     return [each[1:] for each in times]
 
 
@@ -66,7 +83,13 @@ def tables(bench: Bench) -> Iterator[str]:
     held = [time_array(vectors, labels, bench.work / f"held-{turn}") for turn in range(3)]
     yield table(
         "Python and the command",
-        ["Job", "Command, s", "Python, s", "Ratio", "Target", "Met", "Memory added, in arrays"],
+        [
+            "Job",
+            "Command, s",
+            *("Python, s", "Ratio", "Met"),
+            *("Its call, s", "Ratio", "Met"),
+            "Memory added, in arrays",
+        ],
         [
             row_of(
                 "`run`, 60 beans", time_both(bench, 9, "run", beans, max_per_class=20, encoder=bench.encoder)
@@ -74,8 +97,8 @@ def tables(bench: Bench) -> Iterator[str]:
             row_of("`run`, birds", time_both(bench, 5, "run", birds, encoder=bench.encoder)),
             row_of("`embed`, birds", time_both(bench, 9, "embed", birds, encoder=bench.encoder)),
             row_of(f"`subclasses`, {ROWS:,} vectors in a file", large),
-            row_of("The same in an array", [large[0], [each[0] for each in held]], f"{held[0][1]:.2f}"),
+            row_of("The same in an array", [large[0], [], [each[0] for each in held]], f"{held[0][1]:.2f}"),
         ],
-        "Medians, with the images' vectors cached, which is the worst case for Python. Times are those of "
-        "whole processes, but for the array, where it is the call's.",
+        "Medians, with the images' vectors cached, which is the worst case for Python. The target is 1.05x. "
+        "The command and Python are whole processes; the call leaves out Python's start and imports.",
     )
